@@ -1,0 +1,15 @@
+import { announce } from "../setup/shell.mjs";
+import { bundle, redirect } from "./bundle.ts";
+import { writeFiles } from "./files.ts";
+import { buildWasm } from "./wasm.ts";
+
+export async function buildWorker(): Promise<void> {
+  buildWasm("worker");
+  announce("Bundling the Worker");
+  const files = await bundle("static", {
+    entryPoints: { index: "src/js/entry.ts" },
+    tsconfig: "src/js/tsconfig.json",
+    plugins: [redirect(/^hookward:host$/, "src/js/host.ts")],
+  });
+  writeFiles("dist/worker", files);
+}

@@ -1,0 +1,33 @@
+// npm run lint [-- --js]    --js skips the Rust linters
+
+import { buildLibrary } from "./build/library.ts";
+import { buildAllWasm } from "./build/wasm.ts";
+import { readFlags } from "./setup/flags.ts";
+import { provideRustLinters, WASM_TARGET } from "./setup/rust.ts";
+import { announce, run } from "./setup/shell.mjs";
+
+const TYPESCRIPT_PROJECTS = ["pkg", "src/js", "scripts"];
+
+const flags = readFlags("js");
+
+announce("Running Biome");
+run("biome", ["check", "--error-on-warnings"]);
+
+// The source imports the generated bindings, and the demo imports the package.
+buildAllWasm();
+await buildLibrary();
+for (const project of TYPESCRIPT_PROJECTS) {
+  announce(`Checking types in ${project}`);
+  run("tsc", ["--project", project]);
+}
+
+if (!flags.js) {
+  provideRustLinters();
+  announce("Running rustfmt");
+  run("cargo", ["fmt", "--all", "--check"]);
+  const clippy = ["clippy", "--locked", "--workspace", "--all-targets"];
+  announce("Running clippy");
+  run("cargo", [...clippy, "--", "--deny", "warnings"]);
+  announce("Running clippy for wasm");
+  run("cargo", [...clippy, "--target", WASM_TARGET, "--", "--deny", "warnings"]);
+}

@@ -1,0 +1,47 @@
+// npm test                       everything
+// npm test -- <path or area>…    only those Node tests; an area is a folder of tests/
+
+import { existsSync, globSync, statSync } from "node:fs";
+import { availableParallelism } from "node:os";
+import { basename, join } from "node:path";
+import { buildLibrary } from "./build/library.ts";
+import { buildWorker } from "./build/worker.ts";
+import { installPackages } from "./setup/packages.mjs";
+import { provideRust } from "./setup/rust.ts";
+import { announce, Failure, run } from "./setup/shell.mjs";
+import { QUIET_WRANGLER } from "./setup/wrangler.ts";
+
+const TIMEOUT_MS = 5 * 60 * 1000;
+
+// Test files mostly wait on servers, so even two cores can carry three.
+const CONCURRENCY = Math.min(availableParallelism() + 1, 8);
+
+const selection = process.argv.slice(2);
+const everything = selection.length === 0;
+const files = (everything ? ["tests"] : selection).flatMap(findTests);
+
+await buildLibrary();
+await buildWorker();
+installPackages("tests");
+
+if (everything) {
+  provideRust();
+  announce("Running the Rust tests");
+  run("cargo", ["test", "--locked", "--workspace", "--quiet"], { stdio: "inherit" });
+}
+
+announce("Running the Node tests");
+const limits = [`--test-concurrency=${CONCURRENCY}`, `--test-timeout=${TIMEOUT_MS}`];
+run("node", ["--test", "--test-reporter=spec", ...limits, ...files], {
+  stdio: "inherit",
+  env: { ...process.env, ...QUIET_WRANGLER },
+});
+
+function findTests(pathOrArea: string): string[] {
+  const path = [join("tests", pathOrArea), pathOrArea].find((path) => existsSync(path));
+  if (path && statSync(path).isFile()) return [path];
+  const exclude = (entry: string) => basename(entry) === "node_modules";
+  const found = path ? globSync(join(path, "**/*.test.{js,ts}"), { exclude }) : [];
+  if (found.length === 0) throw new Failure(`No tests found in ${pathOrArea}`);
+  return found.sort();
+}
