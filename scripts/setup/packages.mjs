@@ -3,7 +3,7 @@ import { join, resolve } from "node:path";
 import { announce, run } from "./shell.mjs";
 
 /** npm hands its flags down to scripts: `npm pack --dry-run` must still really install. */
-export const NPM_OVERRIDES = ["--no-dry-run", "--no-global", "--include=dev", "--no-audit"];
+export const NPM_OVERRIDES = ["--no-dry-run", "--no-global", "--no-json", "--include=dev"];
 
 /**
  * Runs `npm ci` in `directory` unless what is installed there already matches the lockfile.
@@ -13,7 +13,7 @@ export const NPM_OVERRIDES = ["--no-dry-run", "--no-global", "--include=dev", "-
 export function installPackages(directory, flags = []) {
   if (matchesLockfile(directory)) return;
   announce(`Installing npm packages in ${resolve(directory)}`);
-  run("npm", ["ci", "--prefer-offline", ...NPM_OVERRIDES, ...flags], { cwd: directory });
+  run("npm", ["ci", "--prefer-offline", "--no-audit", ...NPM_OVERRIDES, ...flags], { cwd: directory });
 }
 
 /** @param {string} directory */
