@@ -1,0 +1,201 @@
+import assert from "node:assert/strict";
+import { mkdtempSync, rmSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { fileURLToPath } from "node:url";
+import { cleanUpAfter } from "./cleanup.js";
+import { exchange } from "./client.js";
+import { assertNoLeaks } from "./leaks.js";
+import { startOrigin } from "./origin.js";
+import { SECRETS } from "./senders.js";
+import { databasesIn, dropAlarms, queryAll } from "./storage.js";
+import { until } from "./until.js";
+import { startWorkerd } from "./workerd.js";
+import { NAMESPACE, writeConfig } from "./workerd-config.js";
+
+const BUILT_WORKER = fileURLToPath(new URL("../../dist/worker", import.meta.url));
+
+/**
+ * Starts the built Worker on workerd with fresh state, and an origin for it to deliver to. Both end
+ * with the test `t`, which then fails if a secret, signature or body reached the logs or a sender.
+ *
+ * - `sources`: by default `{ probb: {} }`. An entry's defaults are the provider of its own name,
+ *   that provider's secret from `SECRETS`, and the destination `app`.
+ * - `destinations`: by default `{ app: {} }`. An entry's defaults are the origin's
+ *   `/webhooks/{source}`, `ORIGIN_SECRET`, and a retry every 100 ms.
+ * - `secrets`: added to `SECRETS`. Here and above, `undefined` removes a default.
+ * - `vars`: further bindings, as text or JSON. `SOURCES` and `DESTINATIONS` given here go as they are.
+ * - `services`: Workers by binding name, each with the origin's address in `env.ORIGIN_URL`.
+ * - `wrapper`: an entry module that stands in for "./index.js" and may import it.
+ * - `worker`: the directory of another build to run.
+ *
+ * A module is given as its source text or a file URL.
+ */
+export async function startGateway(t, options = {}) {
+  const origin = await startOrigin(t);
+  const gateway = new Gateway(t, origin);
+  await gateway.restart(options);
+  return { gateway, origin };
+}
+
+class Gateway {
+  /** Every line that workerd has printed, across restarts. */
+  output = [];
+
+  #directory = mkdtempSync(join(tmpdir(), "hookward-test-"));
+  #options = {};
+  #origin;
+  #port = 0;
+  #replies = [];
+  #secrets = new Set();
+  #workerd;
+
+  constructor(t, origin) {
+    this.#origin = origin;
+    cleanUpAfter(t, () => this.#finish(t));
+  }
+
+  get url() {
+    return `http://127.0.0.1:${this.#port}`;
+  }
+
+  get pid() {
+    return this.#workerd?.pid;
+  }
+
+  /** Where the objects' databases lie. Touch them only while the gateway is killed. */
+  get storageDirectory() {
+    return join(this.#directory, "state", NAMESPACE);
+  }
+
+  /** Posts a request from `senders.js` to its source, or to its `path` if it has one. */
+  send({ source, path = `/hooks/${source}`, ...request }) {
+    return this.request(path, { method: "POST", ...request });
+  }
+
+  /** Sends a new event, insists that it is accepted, and returns its delivery ID. */
+  async accept(event) {
+    const reply = await this.send(event);
+    assert.deepEqual([reply.status, reply.json?.status], [200, "accepted"], String(reply.body));
+    return reply.json.id;
+  }
+
+  /**
+   * Gives `{ status, headers, body, json }`. The leak check skips the admin API, which serves
+   * bodies, and replies marked `echoes`, as handshakes and proxied ones must be.
+   */
+  async request(path, { echoes = path.startsWith("/admin/api/"), ...request } = {}) {
+    const reply = await exchange(this.url + path, request);
+    if (!echoes) this.#replies.push(`${JSON.stringify(reply.headers)} ${reply.body}`);
+    return reply;
+  }
+
+  /** The JSON log lines so far that have all these fields. */
+  logs(fields = {}) {
+    return this.output
+      .filter((line) => line.startsWith('{"'))
+      .map((line) => JSON.parse(line))
+      .filter((entry) => Object.entries(fields).every(([name, value]) => entry[name] === value));
+  }
+
+  /** Waits for at least `count` such log lines, and returns all there are. */
+  async logged(fields, count = 1) {
+    const what = `${count} log lines with ${JSON.stringify(fields)}`;
+    await until(() => this.logs(fields).length >= count, { what });
+    return this.logs(fields);
+  }
+
+  /** The rows that a query finds in all objects together. */
+  query(sql, ...parameters) {
+    const whileFrozen = this.#workerd?.whileFrozen ?? ((action) => action());
+    return queryAll(this.storageDirectory, whileFrozen, sql, parameters);
+  }
+
+  /** The stored row of the event with this delivery ID. */
+  storedEvent(deliveryId) {
+    return this.query("SELECT * FROM events WHERE id = ?", deliveryId.slice(-32))[0];
+  }
+
+  /** The database files, one for each object that has ever run. */
+  databases() {
+    return databasesIn(this.storageDirectory);
+  }
+
+  /** Waits until no stored event is pending, after which the origin has all it will get. */
+  async settled() {
+    const pending = () => this.query("SELECT 1 FROM events WHERE state = 'pending' LIMIT 1");
+    await until(() => pending().length === 0, { what: "every event to leave the pending state" });
+  }
+
+  async runCron() {
+    const reply = await exchange(`http://127.0.0.1:${this.#workerd.ports.cron}`);
+    assert.equal(String(reply.body), "ok", "the cron failed");
+  }
+
+  /** Ends workerd with SIGKILL. */
+  async kill() {
+    const workerd = this.#workerd;
+    this.#workerd = undefined;
+    await workerd?.kill();
+  }
+
+  /** Kills workerd, makes it forget every alarm, and returns how many there were. */
+  async killAndLoseAlarms() {
+    await this.kill();
+    return dropAlarms(this.storageDirectory);
+  }
+
+  /** Kills workerd if it runs, and starts it on the same state and port with options replaced. */
+  async restart(changes = {}) {
+    await this.kill();
+    const options = Object.assign(this.#options, changes);
+    const secrets = { ...SECRETS, ...options.secrets };
+    for (const value of Object.values(secrets)) if (value) this.#secrets.add(value);
+
+    const configArguments = writeConfig(join(this.#directory, "config"), {
+      state: join(this.#directory, "state"),
+      worker: options.worker ?? BUILT_WORKER,
+      wrapper: options.wrapper,
+      vars: { ...routing(options, this.#origin.url), ...secrets, ...options.vars },
+      services: options.services ?? {},
+      originUrl: this.#origin.url,
+    });
+    this.#workerd = await startWorkerd(configArguments, { port: this.#port, lines: this.output });
+    this.#port = this.#workerd.ports.http;
+  }
+
+  async #finish(t) {
+    try {
+      await this.kill();
+    } finally {
+      rmSync(this.#directory, { recursive: true });
+      if (t.passed === false) t.diagnostic(this.output.slice(-20).join("\n"));
+    }
+    assertNoLeaks("the logs", this.output, [...this.#secrets]);
+    assertNoLeaks("a reply", this.#replies, [...this.#secrets]);
+  }
+}
+
+function routing({ sources = { probb: {} }, destinations = { app: {} } }, originUrl) {
+  return {
+    SOURCES: withDefaults(sources, (name, { provider = name }) => ({
+      provider,
+      secrets: [`${provider.toUpperCase().replaceAll("-", "_")}_SECRET`],
+      destinations: ["app"],
+    })),
+    DESTINATIONS: withDefaults(destinations, () => ({
+      url: `${originUrl}/webhooks/{source}`,
+      secrets: ["ORIGIN_SECRET"],
+      retry: ["100ms"],
+    })),
+  };
+}
+
+function withDefaults(entries, defaultsFor) {
+  return Object.fromEntries(
+    Object.entries(entries).map(([name, entry]) => [
+      name,
+      { ...defaultsFor(name, entry), ...entry },
+    ]),
+  );
+}

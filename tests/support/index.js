@@ -1,0 +1,5 @@
+export { startGateway } from "./gateway.js";
+export { BODY_MARK } from "./leaks.js";
+export { startOrigin } from "./origin.js";
+export * from "./senders.js";
+export { until } from "./until.js";

@@ -1,0 +1,38 @@
+import assert from "node:assert/strict";
+
+/** Stands in every sample body, so that a leaked body can be recognised. */
+export const BODY_MARK = "private-body-mark";
+
+// Shorter values, such as a bare "whsec_", turn up in honest error messages.
+const SHORTEST_SECRET = 8;
+// An HMAC in hex or base64.
+const SIGNATURE = /[A-Za-z0-9+/]{40,}/g;
+
+const signatures = new Set();
+
+/** Remembers the signatures in these headers as ones that no gateway may reveal. */
+export function rememberSignatures(headers) {
+  for (const [name, value] of Object.entries(headers)) {
+    if (!name.includes("signature")) continue;
+    for (const [signature] of value.matchAll(SIGNATURE)) signatures.add(signature);
+  }
+}
+
+/** Fails if a line holds one of the secrets, a remembered signature or a sample body. */
+export function assertNoLeaks(place, lines, secrets) {
+  const keys = secrets
+    .map((secret) => secret.trim().replace(/^.*whsec_/, ""))
+    .filter((key) => key.length >= SHORTEST_SECRET);
+
+  for (const line of lines) {
+    const refuse = (kind, values) => {
+      if (values.some((value) => line.includes(value))) {
+        assert.fail(`A ${kind} leaked into ${place}: ${line.slice(0, 500)}`);
+      }
+    };
+    refuse("body", [BODY_MARK]);
+    refuse("secret", keys);
+    // Few lines hold anything that long, which keeps a run of many thousand events quick.
+    if (line.match(SIGNATURE)) refuse("signature", [...signatures]);
+  }
+}
