@@ -1,0 +1,234 @@
+//! Picks a few values out of a JSON body without building a tree.
+
+use std::borrow::Cow;
+use std::fmt;
+
+use serde::de::{self, DeserializeSeed, Deserializer, IgnoredAny, MapAccess, SeqAccess, Visitor};
+use serde_json::value::RawValue;
+
+use crate::Error;
+
+/// Following a pointer recurses once per step.
+const MAX_POINTER_STEPS: usize = 16;
+
+/// A JSON pointer (RFC 6901) to a value inside the body.
+#[derive(Clone, Debug)]
+pub(crate) struct Pointer {
+    pub(crate) text: String,
+    steps: Vec<String>,
+}
+
+impl Pointer {
+    /// `key` is the option that holds the pointer.
+    pub(crate) fn parse(key: &str, text: &str) -> Result<Self, Error> {
+        let Some(path) = text.strip_prefix('/') else {
+            return Err(Error::config(key, "must be a JSON pointer, such as /data/id"));
+        };
+        let steps: Vec<_> =
+            path.split('/').map(|step| step.replace("~1", "/").replace("~0", "~")).collect();
+        if steps.len() > MAX_POINTER_STEPS {
+            return Err(Error::config(key, &format!("has more than {MAX_POINTER_STEPS} steps")));
+        }
+        Ok(Self { text: text.to_owned(), steps })
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Kind {
+    Null,
+    Boolean,
+    Number,
+    String,
+    Array,
+    Object,
+}
+
+impl Kind {
+    pub(crate) fn described(self) -> &'static str {
+        match self {
+            Self::Null => "null",
+            Self::Boolean => "a boolean",
+            Self::Number => "a number",
+            Self::String => "a string",
+            Self::Array => "an array",
+            Self::Object => "an object",
+        }
+    }
+}
+
+/// What a pointer led to.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Found<'a> {
+    /// The value as written. Of repeated keys the last counts, as in `JSON.parse`.
+    raw: Option<&'a str>,
+    /// Whether a repeated key gave the pointer more than one value.
+    pub(crate) ambiguous: bool,
+}
+
+impl Found<'_> {
+    /// An absent value counts as null.
+    pub(crate) fn kind(&self) -> Kind {
+        match self.raw.and_then(|raw| raw.bytes().next()) {
+            None | Some(b'n') => Kind::Null,
+            Some(b't' | b'f') => Kind::Boolean,
+            Some(b'"') => Kind::String,
+            Some(b'[') => Kind::Array,
+            Some(b'{') => Kind::Object,
+            Some(_) => Kind::Number,
+        }
+    }
+
+    /// A string's value, or a number as written, so that no digit is rounded away.
+    /// A string with a lone surrogate has none.
+    pub(crate) fn text(&self) -> Option<String> {
+        match self.kind() {
+            Kind::String => serde_json::from_str(self.raw?).ok(),
+            Kind::Number => self.raw.map(str::to_owned),
+            _ => None,
+        }
+    }
+}
+
+/// A body that starts like a JSON object or array.
+pub(crate) struct Document<'a>(Cow<'a, str>);
+
+impl<'a> Document<'a> {
+    pub(crate) fn new(body: &'a [u8]) -> Option<Self> {
+        let body = body.strip_prefix("\u{feff}".as_bytes()).unwrap_or(body).trim_ascii_start();
+        if !matches!(body.first(), Some(b'{' | b'[')) {
+            return None;
+        }
+        // A stray byte in some other field must not hide the ID. The strict check is much faster.
+        let text = str::from_utf8(body).map_or_else(|_| String::from_utf8_lossy(body), Cow::from);
+        Some(Self(text))
+    }
+
+    /// One result per pointer, or `None` if the body is not JSON after all.
+    pub(crate) fn find(&self, pointers: &[&Pointer]) -> Option<Vec<Found<'_>>> {
+        let mut found = vec![Found::default(); pointers.len()];
+        let searches = pointers.iter().zip(&mut found);
+        let searches = searches.map(|(pointer, found)| Search { steps: &pointer.steps, found });
+        search(&self.0, searches.collect()).ok()?;
+        Some(found)
+    }
+
+    pub(crate) fn nests_deeper_than(&self, limit: usize) -> bool {
+        // Nearly every body has too few brackets to need the slower walk.
+        if self.0.bytes().filter(|byte| matches!(byte, b'{' | b'[')).count() <= limit {
+            return false;
+        }
+        let (mut depth, mut in_string) = (0_usize, false);
+        let mut bytes = self.0.bytes();
+        while let Some(byte) = bytes.next() {
+            match (byte, in_string) {
+                (b'"', _) => in_string = !in_string,
+                (b'\\', true) => _ = bytes.next(),
+                (b'{' | b'[', false) if depth == limit => return true,
+                (b'{' | b'[', false) => depth += 1,
+                (b'}' | b']', false) => depth = depth.saturating_sub(1),
+                _ => {}
+            }
+        }
+        false
+    }
+}
+
+/// A pointer that is partly followed.
+struct Search<'s, 'a> {
+    steps: &'s [String],
+    found: &'s mut Found<'a>,
+}
+
+fn search<'a>(json: &'a str, searches: Vec<Search<'_, 'a>>) -> serde_json::Result<()> {
+    let mut reader = serde_json::Deserializer::from_str(json);
+    match json.bytes().next() {
+        Some(b'{') => reader.deserialize_map(Container(searches))?,
+        Some(b'[') => reader.deserialize_seq(Container(searches))?,
+        _ => return Ok(()),
+    }
+    reader.end()
+}
+
+/// Visits an object or an array, skipping the members that no search wants.
+struct Container<'s, 'a>(Vec<Search<'s, 'a>>);
+
+impl<'s, 'a> Container<'s, 'a> {
+    /// The next step of some search, if it equals `name`.
+    fn wanted(&self, name: &[u8]) -> Option<&'s str> {
+        let mut steps = self.0.iter().filter_map(|search| search.steps.first());
+        steps.find(|step| step.as_bytes() == name).map(String::as_str)
+    }
+
+    fn enter<E: de::Error>(&mut self, step: &str, value: &'a RawValue) -> Result<(), E> {
+        let mut deeper = Vec::new();
+        for Search { steps, found } in &mut self.0 {
+            let Some((_, rest)) = steps.split_first().filter(|(first, _)| *first == step) else {
+                continue;
+            };
+            found.ambiguous |= found.raw.take().is_some();
+            if rest.is_empty() {
+                found.raw = Some(value.get());
+            } else {
+                deeper.push(Search { steps: rest, found });
+            }
+        }
+        if deeper.is_empty() {
+            return Ok(());
+        }
+        search(value.get(), deeper).map_err(|_| E::custom("invalid JSON"))
+    }
+}
+
+impl<'a> Visitor<'a> for Container<'_, 'a> {
+    type Value = ();
+
+    fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str("an object or an array")
+    }
+
+    fn visit_map<A: MapAccess<'a>>(mut self, mut members: A) -> Result<(), A::Error> {
+        while let Some(wanted) = members.next_key_seed(Name(&self))? {
+            match wanted {
+                Some(step) => self.enter(step, members.next_value()?)?,
+                None => _ = members.next_value::<IgnoredAny>()?,
+            }
+        }
+        Ok(())
+    }
+
+    fn visit_seq<A: SeqAccess<'a>>(mut self, mut items: A) -> Result<(), A::Error> {
+        let indexes = self.0.iter().filter_map(|search| search.steps.first()?.parse().ok());
+        let last: usize = indexes.max().unwrap_or(0);
+        for index in 0..=last {
+            let Some(value) = items.next_element()? else {
+                return Ok(());
+            };
+            self.enter(&index.to_string(), value)?;
+        }
+        while items.next_element::<IgnoredAny>()?.is_some() {}
+        Ok(())
+    }
+}
+
+/// Reads a member's name as bytes, which tolerates lone surrogates and allocates nothing.
+struct Name<'c, 's, 'a>(&'c Container<'s, 'a>);
+
+impl<'de, 's> DeserializeSeed<'de> for Name<'_, 's, '_> {
+    type Value = Option<&'s str>;
+
+    fn deserialize<D: Deserializer<'de>>(self, reader: D) -> Result<Self::Value, D::Error> {
+        reader.deserialize_bytes(self)
+    }
+}
+
+impl<'s> Visitor<'_> for Name<'_, 's, '_> {
+    type Value = Option<&'s str>;
+
+    fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str("a member's name")
+    }
+
+    fn visit_bytes<E>(self, name: &[u8]) -> Result<Self::Value, E> {
+        Ok(self.0.wanted(name))
+    }
+}

@@ -1,0 +1,19 @@
+//! Caps on the work that one request can cause. `docs/providers.md` lists them for users.
+
+/// The body limit, unless the sender documents larger bodies.
+pub(crate) const DEFAULT_MAX_BODY: usize = 1024 * 1024;
+
+/// The longest header value that is read. It is nginx's default limit on a header line.
+pub(crate) const MAX_HEADER_BYTES: usize = 8 * 1024;
+
+/// Senders list one signature per active secret, so two or three.
+pub(crate) const MAX_SIGNATURES: usize = 32;
+
+/// Each distinct timestamp costs a pass over the body. A header sent twice may hold two.
+pub(crate) const MAX_TIMESTAMPS: usize = 4;
+
+/// Parsers at the origin recurse, and Python's gives up at about twice this depth.
+pub(crate) const MAX_JSON_DEPTH: usize = 512;
+
+/// A longer ID, type or subject counts as absent, so that each fits a header once encoded.
+pub(crate) const MAX_FIELD_BYTES: usize = 1024;

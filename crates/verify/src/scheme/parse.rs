@@ -1,0 +1,233 @@
+//! Turns the written form of a scheme into a [`Scheme`], refusing any that is unsafe.
+
+use serde_json::{Map, Value};
+
+use super::table::{Field, Table};
+use super::{
+    Algorithm, Encoding, EnvelopeRules, FieldRule, KeyForm, Method, Part, Place, Scheme,
+    SignatureHeader, Template, TimePlace, Timestamp, Tolerance, Unit,
+};
+use crate::json::Kind;
+use crate::limits::DEFAULT_MAX_BODY;
+use crate::presets::preset;
+use crate::{Dedupe, Error, Hash};
+
+const DEFAULT_TOLERANCE_SECS: u64 = 300;
+
+const KEYS: &[&str] = &[
+    "extends",
+    "algorithm",
+    "key",
+    "key_prefix",
+    "signed",
+    "signature",
+    "timestamp",
+    "id",
+    "type",
+    "subject",
+    "envelope",
+    "dedupe",
+    "max_body",
+    "accepted_status",
+    "descriptive_headers",
+    "hookward_labels",
+];
+const SIGNATURE_KEYS: &[&str] = &["header", "encoding", "prefix", "separator", "multiple"];
+const TIMESTAMP_KEYS: &[&str] =
+    &["header", "prefix", "pointer", "unit", "tolerance", "past_tolerance"];
+
+const ALGORITHMS: &[(&str, Algorithm)] = &[("hmac-sha256", Algorithm::Hmac(Hash::Sha256))];
+const ENCODINGS: &[(&str, Encoding)] =
+    &[("hex", Encoding::Hex), ("base64", Encoding::Base64), ("base64url", Encoding::Base64Url)];
+const KEY_FORMS: &[(&str, KeyForm)] = &[
+    ("text", KeyForm::Text),
+    ("hex", KeyForm::Encoded(Encoding::Hex)),
+    ("base64", KeyForm::Encoded(Encoding::Base64)),
+    ("base64url", KeyForm::Encoded(Encoding::Base64Url)),
+];
+const UNITS: &[(&str, Unit)] = &[("s", Unit::Seconds), ("ms", Unit::Milliseconds)];
+const DEDUPES: &[(&str, Dedupe)] =
+    &[("id", Dedupe::Id), ("body", Dedupe::Body), ("off", Dedupe::Off)];
+const KINDS: &[(&str, Kind)] = &[
+    ("string", Kind::String),
+    ("number", Kind::Number),
+    ("boolean", Kind::Boolean),
+    ("object", Kind::Object),
+    ("array", Kind::Array),
+];
+
+impl Scheme {
+    pub(crate) fn parse(written: Value) -> Result<Self, Error> {
+        let entries = with_inherited(written)?;
+        let table = Table::new("scheme", &entries).only(KEYS)?;
+        let signature = table.get("signature");
+        let signature =
+            signature.table_of(SIGNATURE_KEYS)?.ok_or_else(|| signature.error("is required"))?;
+
+        let scheme = Self {
+            method: method(&table, &signature.get("prefix"))?,
+            signature: signature_header(&signature)?,
+            timestamp: timestamp(&table.get("timestamp"))?,
+            id: place(&table.get("id"))?,
+            event_type: place(&table.get("type"))?,
+            subject: table.get("subject").pointers()?,
+            envelope: envelope(&table.get("envelope"))?,
+            dedupe: table.get("dedupe").optional_choice(DEDUPES)?,
+            max_body: max_body(&table.get("max_body"))?,
+            accepted_status: accepted_status(&table.get("accepted_status"))?,
+            descriptive_headers: table.get("descriptive_headers").headers()?,
+            hookward_labels: table.get("hookward_labels").flag()?,
+        };
+        scheme.check_coverage(&scheme.method, &table.get("signed"))?;
+        scheme.check_grammar()?;
+        Ok(scheme)
+    }
+
+    /// What is checked must be signed, and what is signed must be found somewhere.
+    fn check_coverage(&self, method: &Method, signed: &Field) -> Result<(), Error> {
+        let time_in_header = self.timestamp.as_ref().is_some_and(|timestamp| {
+            matches!(timestamp.place, TimePlace::Header(_) | TimePlace::Entry(_))
+        });
+        let problem = match (time_in_header, method.signed.has(&Part::Timestamp)) {
+            (true, false) => "must hold {timestamp}, or anyone could renew an old request",
+            (false, true) => "holds {timestamp}, so scheme.timestamp needs a header or a prefix",
+            _ if method.signed.has(&Part::Id) && self.id.header.0.is_empty() => {
+                "holds {id}, so scheme.id needs a header"
+            }
+            _ => return Ok(()),
+        };
+        Err(signed.error(problem))
+    }
+
+    fn check_grammar(&self) -> Result<(), Error> {
+        let time_is_entry =
+            matches!(self.timestamp, Some(Timestamp { place: TimePlace::Entry(_), .. }));
+        let problem = match &self.signature.separator {
+            None if time_is_entry || self.signature.multiple => {
+                "is required, since the header holds more than one entry"
+            }
+            Some(separator) if self.method.prefix.contains(separator.as_str()) => {
+                "must not occur in the prefix"
+            }
+            _ => return Ok(()),
+        };
+        Err(Error::config("scheme.signature.separator", problem))
+    }
+}
+
+/// Fills in the top-level keys that the scheme takes from the preset it `extends`.
+fn with_inherited(written: Value) -> Result<Map<String, Value>, Error> {
+    let Value::Object(own) = written else {
+        return Err(Error::config("scheme", "must be a table"));
+    };
+    let extends = Table::new("scheme", &own).get("extends");
+    let Some(name) = extends.text()? else {
+        return Ok(own);
+    };
+    let mut entries =
+        with_inherited(preset(name).ok_or_else(|| extends.error("must name a provider"))?)?;
+    entries.extend(own);
+    Ok(entries)
+}
+
+fn method(table: &Table, prefix: &Field) -> Result<Method, Error> {
+    let key = table.get("key");
+    let key_forms: Vec<_> =
+        key.items().iter().map(|form| form.choice(KEY_FORMS)).collect::<Result<_, _>>()?;
+    if key_forms.is_empty() {
+        return Err(key.error("is required: say whether the secret is text, hex or base64"));
+    }
+    let signed = table.get("signed").required()?;
+    Ok(Method {
+        algorithm: table.get("algorithm").choice(ALGORITHMS)?,
+        key_forms,
+        key_prefix: table.get("key_prefix").printable()?.unwrap_or_default(),
+        signed: Template::parse(signed.text()?.unwrap_or_default())
+            .map_err(|problem| signed.error(&problem))?,
+        prefix: prefix.printable()?.unwrap_or_default(),
+    })
+}
+
+fn signature_header(table: &Table) -> Result<SignatureHeader, Error> {
+    let header = table.get("header");
+    let names = header.headers()?;
+    if names.0.is_empty() {
+        return Err(header.error("is required"));
+    }
+    Ok(SignatureHeader {
+        names,
+        encoding: table.get("encoding").choice(ENCODINGS)?,
+        separator: table.get("separator").printable()?,
+        multiple: table.get("multiple").flag()?,
+    })
+}
+
+fn timestamp(field: &Field) -> Result<Option<Timestamp>, Error> {
+    let Some(table) = field.table_of(TIMESTAMP_KEYS)? else {
+        return Ok(None);
+    };
+    let header = table.get("header").headers()?;
+    let pointer = table.get("pointer");
+    let place = match (header.0.is_empty(), table.get("prefix").printable()?, pointer.text()?) {
+        (false, None, None) => TimePlace::Header(header),
+        (true, Some(prefix), None) => TimePlace::Entry(prefix),
+        (true, None, Some(text)) => TimePlace::Body(pointer.pointer(text)?),
+        _ => return Err(field.error("needs exactly one of header, prefix and pointer")),
+    };
+    let future_secs = table.get("tolerance").number()?.unwrap_or(DEFAULT_TOLERANCE_SECS);
+    let past_secs = table.get("past_tolerance").number()?.unwrap_or(future_secs);
+    Ok(Some(Timestamp {
+        place,
+        unit: table.get("unit").optional_choice(UNITS)?.unwrap_or(Unit::Seconds),
+        tolerance: Tolerance { past_secs, future_secs },
+    }))
+}
+
+fn place(field: &Field) -> Result<Place, Error> {
+    let Some(table) = field.table_of(&["header", "pointer"])? else {
+        return Ok(Place::default());
+    };
+    let place = Place {
+        header: table.get("header").headers()?,
+        pointers: table.get("pointer").pointers()?,
+    };
+    if place.is_nowhere() {
+        return Err(field.error("needs a header or a pointer"));
+    }
+    Ok(place)
+}
+
+fn envelope(field: &Field) -> Result<EnvelopeRules, Error> {
+    let mut rules = EnvelopeRules::default();
+    let Some(table) = field.table_of(&["required", "optional", "except_types"])? else {
+        return Ok(rules);
+    };
+    for (group, required) in [("required", true), ("optional", false)] {
+        let Some(fields) = table.get(group).table()? else {
+            continue;
+        };
+        for text in fields.keys() {
+            let field = fields.get(text);
+            let (pointer, kind) = (field.pointer(text)?, field.choice(KINDS)?);
+            rules.fields.push(FieldRule { pointer, kind, required });
+        }
+    }
+    rules.except_types = table.get("except_types").texts()?.into_iter().map(Into::into).collect();
+    Ok(rules)
+}
+
+fn max_body(field: &Field) -> Result<usize, Error> {
+    match field.number()? {
+        Some(0) => Err(field.error("must be at least one byte")),
+        Some(bytes) => Ok(usize::try_from(bytes).unwrap_or(usize::MAX)),
+        None => Ok(DEFAULT_MAX_BODY),
+    }
+}
+
+fn accepted_status(field: &Field) -> Result<u16, Error> {
+    match field.number()? {
+        None | Some(200) => Ok(200),
+        Some(204) => Ok(204),
+        Some(_) => Err(field.error("must be 200 or 204")),
+    }
+}

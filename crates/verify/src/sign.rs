@@ -1,0 +1,128 @@
+use std::borrow::Cow;
+
+use crate::message::{Message, Values};
+use crate::request::HeaderNames;
+use crate::scheme::{TimePlace, Timestamp};
+use crate::verifier::Key;
+use crate::{Error, Headers, Verifier, labels};
+
+/// A request to be signed.
+#[derive(Clone, Copy)]
+pub struct Signing<'a> {
+    /// The bytes of the body.
+    pub body: &'a [u8],
+    /// The value of the scheme's ID header. By default, the one in `headers`.
+    pub id: Option<&'a str>,
+    /// The time to sign with, in Unix milliseconds.
+    pub now_ms: i64,
+    /// The method, such as `POST`.
+    pub method: &'a str,
+    /// The full URL, for schemes that sign it.
+    pub url: Option<&'a str>,
+    /// Other headers that the scheme reads or covers.
+    pub headers: &'a dyn Headers,
+    /// The index of the secret to sign with first, or alone where receivers read one signature.
+    pub first_secret: usize,
+}
+
+impl<'a> Signing<'a> {
+    /// A POST with no ID, URL or other headers, signed with the first secret.
+    pub fn new(body: &'a [u8], now_ms: i64) -> Self {
+        Self { body, id: None, now_ms, method: "POST", url: None, headers: &(), first_secret: 0 }
+    }
+}
+
+impl Verifier {
+    /// Whether a request can be signed afresh with these secrets, and if not, why.
+    pub fn can_resign(&self) -> Result<(), Error> {
+        self.sender.can_resign()
+    }
+
+    /// Signs as the sender would, and gives the headers to add.
+    pub fn sign(&self, signing: &Signing<'_>) -> Result<Vec<(String, String)>, Error> {
+        let scheme = &*self.sender.scheme;
+        let id = self.id_to_sign(signing)?;
+        let timestamp = match &scheme.timestamp {
+            Some(timestamp) => timestamp.unit.format(signing.now_ms),
+            None => Some(String::new()),
+        };
+        let timestamp = timestamp.ok_or_else(|| Error::config("now", "is out of range"))?;
+        let url = self.sender.signed_url(signing.url)?;
+        let values = Values {
+            id: id.as_deref().unwrap_or_default(),
+            timestamp: &timestamp,
+            method: signing.method,
+            url: &url,
+            endpoint_id: self.sender.endpoint_id.as_deref().unwrap_or_default(),
+            headers: signing.headers,
+        };
+
+        // A sender with two sets of header names is answered in the set that its ID came in.
+        let set = scheme.id.header.iter().position(|name| signing.headers.get(name).is_some());
+        let name = |names: &HeaderNames| {
+            set.and_then(|set| names.iter().nth(set)).unwrap_or(names.preferred()).to_owned()
+        };
+        let mut headers = Vec::new();
+        let mut entries = Vec::new();
+        if let Some(id) = &id {
+            headers.push((name(&scheme.id.header), id.to_string()));
+        }
+        match &scheme.timestamp {
+            Some(Timestamp { place: TimePlace::Header(names), .. }) => {
+                headers.push((name(names), timestamp.clone()));
+            }
+            Some(Timestamp { place: TimePlace::Entry(prefix), .. }) => {
+                entries.push(format!("{prefix}{timestamp}"));
+            }
+            _ => {}
+        }
+
+        let keys = self.signing_keys(signing.first_secret);
+        let message = Message::new(&scheme.method.signed, values)?;
+        let body = self.local(signing.body);
+        entries.extend(keys.iter().map(|(index, key)| {
+            let mac = key.mac.sign(*index, &message, &body);
+            format!("{}{}", scheme.method.prefix, scheme.signature.encoding.encode(&mac))
+        }));
+        let separator = scheme.signature.separator.as_deref().unwrap_or_default();
+        headers.push((name(&scheme.signature.names), entries.join(separator)));
+
+        if scheme.hookward_labels {
+            let message = labels::message(values.id, values.timestamp, signing.headers)?;
+            let keys = keys.iter().filter_map(|(_, key)| key.labels.as_ref());
+            let entries: Vec<_> = keys.map(|key| labels::entry(key, &message)).collect();
+            headers.push((labels::HEADER.to_owned(), entries.join(" ")));
+        }
+        Ok(headers)
+    }
+
+    /// The value of the ID header, if the scheme has one.
+    fn id_to_sign<'a>(&self, signing: &Signing<'a>) -> Result<Option<Cow<'a, str>>, Error> {
+        let scheme = &*self.sender.scheme;
+        if scheme.id.header.0.is_empty() {
+            return Ok(None);
+        }
+        let given = signing.id.map(|id| Cow::from(id.trim_ascii()));
+        match given.or_else(|| scheme.id.header.find(signing.headers)) {
+            None if scheme.signs_id_header() => {
+                Err(Error::config("id", "is required, since the scheme signs it"))
+            }
+            Some(id) if id.is_empty() || id.contains(|c: char| c.is_ascii_control()) => {
+                Err(Error::config("id", "must not be empty or hold a control character"))
+            }
+            id => Ok(id),
+        }
+    }
+
+    /// The keys to sign with, and their indexes. An unknown `first_secret`, such as one that has
+    /// since been removed, leaves the configured order.
+    fn signing_keys(&self, first_secret: usize) -> Vec<(usize, &Key)> {
+        let (mut keys, rest): (Vec<_>, Vec<_>) =
+            self.keys.iter().enumerate().partition(|(_, key)| key.secret_index == first_secret);
+        keys.extend(rest);
+        if !self.sender.scheme.signature.multiple {
+            keys.truncate(1);
+        }
+        keys
+    }
+}
