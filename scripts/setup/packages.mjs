@@ -13,7 +13,9 @@ export const NPM_OVERRIDES = ["--no-dry-run", "--no-global", "--no-json", "--inc
 export function installPackages(directory, flags = []) {
   if (matchesLockfile(directory)) return;
   announce(`Installing npm packages in ${resolve(directory)}`);
-  run("npm", ["ci", "--prefer-offline", "--no-audit", ...NPM_OVERRIDES, ...flags], { cwd: directory });
+  run("npm", ["ci", "--prefer-offline", "--no-audit", ...NPM_OVERRIDES, ...flags], {
+    cwd: directory,
+  });
 }
 
 /** @param {string} directory */
