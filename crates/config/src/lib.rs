@@ -1,0 +1,174 @@
+//! The Worker's configuration. The Worker and `hookward check` both read it through this crate.
+//!
+//! Loading never fails as a whole: a fault is recorded as a [`Problem`] and disables only the
+//! source or destination that has it.
+
+mod destination;
+mod problem;
+mod secret;
+mod source;
+mod table;
+
+use std::collections::BTreeMap;
+use std::rc::Rc;
+
+use hookward_verify::Host;
+use serde_json::{Map, Value};
+
+pub use destination::{Credentials, Destination, RetryPolicy};
+pub use problem::Problem;
+pub use secret::Keyring;
+pub use source::{Retention, Source};
+pub use table::parse_duration;
+
+/// A time span in milliseconds.
+pub type Millis = i64;
+
+pub const SECOND: Millis = 1000;
+pub const MINUTE: Millis = 60 * SECOND;
+pub const HOUR: Millis = 60 * MINUTE;
+pub const DAY: Millis = 24 * HOUR;
+
+/// Where configuration comes from: a Worker's bindings, or files that stand for them.
+pub trait Environment {
+    /// A var or a secret.
+    fn value(&self, name: &str) -> Option<Value>;
+
+    fn has_binding(&self, name: &str) -> bool;
+
+    /// A faster way to compute MACs than wasm has, if there is one.
+    fn host(&self) -> Option<Rc<dyn Host>> {
+        None
+    }
+}
+
+pub struct Config {
+    sources: BTreeMap<String, Result<Source, Problem>>,
+    destinations: BTreeMap<String, Result<Destination, Problem>>,
+    /// From each `path` to the name of its source.
+    paths: BTreeMap<String, String>,
+    /// Why `SOURCES` could not be read at all.
+    unreadable: Option<Problem>,
+    problems: Vec<Problem>,
+}
+
+/// What a request path leads to.
+pub enum Route<'a> {
+    Source(&'a Source),
+    /// Answered with 503, since a sender would take a 404 as final.
+    Broken {
+        name: &'a str,
+        problem: &'a Problem,
+    },
+    UnknownSource,
+    Elsewhere,
+}
+
+impl Config {
+    pub fn load(env: &dyn Environment) -> Self {
+        let mut config = Self {
+            sources: BTreeMap::new(),
+            destinations: BTreeMap::new(),
+            paths: BTreeMap::new(),
+            unreadable: None,
+            problems: Vec::new(),
+        };
+        config.load_destinations(env);
+        config.load_sources(env);
+        config
+    }
+
+    fn load_destinations(&mut self, env: &dyn Environment) {
+        let tables = match tables(env, "DESTINATIONS") {
+            Ok(tables) => tables,
+            Err(problem) => return self.problems.push(problem),
+        };
+        for (name, value) in tables {
+            let destination = Destination::read(&name, &value, env, &mut self.problems);
+            self.problems.extend(destination.as_ref().err().cloned());
+            self.destinations.insert(name, destination);
+        }
+    }
+
+    fn load_sources(&mut self, env: &dyn Environment) {
+        let tables = match tables(env, "SOURCES") {
+            Ok(tables) => tables,
+            Err(problem) => {
+                self.unreadable = Some(problem.clone());
+                return self.problems.push(problem);
+            }
+        };
+        for (name, value) in tables {
+            let mut source = Source::read(&name, &value, &self.destinations, env);
+            let paths = match &source {
+                Ok(source) => source.path.iter().cloned().collect(),
+                Err(_) => source::likely_paths(&value),
+            };
+            for path in paths {
+                let Some(rival) = self.paths.insert(path, name.clone()) else { continue };
+                // Which of the two a request is meant for is unknown, so the path answers 503.
+                source = source.and(Err(Problem::config(
+                    format!("SOURCES.{name}.path"),
+                    format!("is also the path of source `{rival}`; give each source its own"),
+                )));
+            }
+            match &source {
+                Ok(source) => self.problems.extend(source.problems().cloned()),
+                Err(problem) if self.problems.contains(problem) => {}
+                Err(problem) => self.problems.push(problem.clone()),
+            }
+            self.sources.insert(name, source);
+        }
+    }
+
+    pub fn route(&self, path: &str) -> Route<'_> {
+        let path = source::without_trailing_slash(path);
+        let name = self.paths.get(path).map(String::as_str).or(path.strip_prefix("/hooks/"));
+        match (name.and_then(|name| self.sources.get_key_value(name)), &self.unreadable) {
+            (Some((_, Ok(source))), _) => Route::Source(source),
+            (Some((name, Err(problem))), _) => Route::Broken { name, problem },
+            (None, Some(problem)) if !source::is_reserved(path) => {
+                Route::Broken { name: "", problem }
+            }
+            (None, _) if name.is_some() => Route::UnknownSource,
+            (None, _) => Route::Elsewhere,
+        }
+    }
+
+    /// The source of this name, unless it is missing or broken.
+    pub fn source(&self, name: &str) -> Option<&Source> {
+        self.sources.get(name)?.as_ref().ok()
+    }
+
+    /// The destination of this name, unless it is missing or broken.
+    pub fn destination(&self, name: &str) -> Option<&Destination> {
+        self.destinations.get(name)?.as_ref().ok()
+    }
+
+    /// Every source's name, broken ones included.
+    pub fn source_names(&self) -> impl Iterator<Item = &str> {
+        self.sources.keys().map(String::as_str)
+    }
+
+    /// Every destination's name, broken ones included.
+    pub fn destination_names(&self) -> impl Iterator<Item = &str> {
+        self.destinations.keys().map(String::as_str)
+    }
+
+    pub fn problems(&self) -> &[Problem] {
+        &self.problems
+    }
+}
+
+/// Reads `SOURCES` or `DESTINATIONS`: a table of tables, or its JSON text, which is the only form
+/// that `.dev.vars` and `wrangler deploy --var` can give.
+fn tables(env: &dyn Environment, var: &str) -> Result<Map<String, Value>, Problem> {
+    let value = match env.value(var) {
+        Some(Value::String(text)) => serde_json::from_str(&text).ok(),
+        other => other,
+    };
+    match value {
+        Some(Value::Object(tables)) if !tables.is_empty() => Ok(tables),
+        _ => Err(Problem::config(var, format!("needs at least one table [vars.{var}.<name>]"))),
+    }
+}

@@ -1,0 +1,105 @@
+//! Secrets, which configuration refers to by name.
+
+use hookward_verify::{Sender, Verifier};
+use serde_json::Value;
+
+use crate::table::Field;
+use crate::{Environment, Problem};
+
+/// More than a rotation needs, and few enough that a forgery stays cheap to refuse.
+const MOST_SECRETS: usize = 16;
+
+pub(crate) struct SecretName {
+    key: String,
+    name: String,
+}
+
+impl SecretName {
+    pub fn read(field: &Field) -> Result<Self, Problem> {
+        let name = field.text()?;
+        let is_identifier = name.bytes().all(|byte| byte.is_ascii_alphanumeric() || byte == b'_');
+        if !is_identifier || name.starts_with("whsec_") {
+            return Err(field.problem(
+                "must be the name of a Worker secret, such as \"PROBB_SECRET\", not its value; \
+                 store the value with `wrangler secret put`",
+            ));
+        }
+        Ok(Self { key: field.key.clone(), name })
+    }
+
+    pub fn read_list(field: &Field) -> Result<Vec<Self>, Problem> {
+        field.filled_list(MOST_SECRETS, Self::read)
+    }
+
+    /// The value, without the white space that pasting leaves around it.
+    pub fn resolve(&self, env: &dyn Environment) -> Result<String, Problem> {
+        match env.value(&self.name) {
+            Some(Value::String(text)) if text.trim().is_empty() => Err(self.problem("is empty")),
+            Some(Value::String(text)) => Ok(text.trim().to_owned()),
+            Some(_) => Err(self.problem("is not text")),
+            None => Err(self.problem("is not set")),
+        }
+    }
+
+    pub fn problem(&self, cause: &str) -> Problem {
+        // A name in any other style may be a secret's value pasted by mistake.
+        let is_conventional = self.name.contains('_') && self.name == self.name.to_uppercase();
+        let name = if is_conventional { &self.name } else { "<name>" };
+        Problem::secret(
+            &self.key,
+            format!("the secret {name} {cause}; set it with `wrangler secret put {name}`"),
+        )
+    }
+}
+
+/// Those of a list of secrets that can be used, and what is wrong with the rest.
+pub struct Keyring {
+    verifier: Option<Verifier>,
+    /// The usable secrets' names, in the verifier's order.
+    names: Vec<String>,
+    problems: Vec<Problem>,
+}
+
+impl Keyring {
+    pub(crate) fn open(sender: &Sender, names: &[SecretName], env: &dyn Environment) -> Self {
+        let mut keyring = Self { verifier: None, names: Vec::new(), problems: Vec::new() };
+        let mut values = Vec::new();
+        for name in names {
+            let value = name.resolve(env).and_then(|value| match sender.check_secret(&value) {
+                Ok(()) => Ok(value),
+                Err(error) => Err(name.problem(&format!("cannot be used ({error})"))),
+            });
+            match value {
+                Ok(value) => {
+                    values.push(value);
+                    keyring.names.push(name.name.clone());
+                }
+                Err(problem) => keyring.problems.push(problem),
+            }
+        }
+        if let (Some(first), false) = (names.first(), values.is_empty()) {
+            let values: Vec<_> = values.iter().map(String::as_str).collect();
+            match (Verifier::new(sender.clone(), &values), env.host()) {
+                (Ok(verifier), Some(host)) => keyring.verifier = Some(verifier.with_host(host)),
+                (Ok(verifier), None) => keyring.verifier = Some(verifier),
+                (Err(error), _) => {
+                    keyring.problems.push(first.problem(&format!("cannot be used ({error})")));
+                }
+            }
+        }
+        keyring
+    }
+
+    /// `None` while no secret is usable.
+    pub fn verifier(&self) -> Option<&Verifier> {
+        self.verifier.as_ref()
+    }
+
+    pub fn names(&self) -> &[String] {
+        &self.names
+    }
+
+    pub fn problems(&self) -> &[Problem] {
+        &self.problems
+    }
+}

@@ -1,0 +1,145 @@
+#![cfg(test)]
+
+use hookward_config::{Config, DAY, Environment, MINUTE, Route};
+use serde_json::{Value, json};
+
+const SECRET: &str = "whsec_c2VjcmV0IG9mIHRoZSBjb25maWcgdGVzdHM=";
+
+struct Vars(Value);
+
+impl Environment for Vars {
+    fn value(&self, name: &str) -> Option<Value> {
+        self.0.get(name).cloned()
+    }
+
+    fn has_binding(&self, name: &str) -> bool {
+        name == "PRIVATE_NET"
+    }
+}
+
+/// A working configuration, with values set at the given dotted keys.
+fn load(changes: &[(&str, Value)]) -> Config {
+    let source = json!({ "provider": "probb", "secrets": ["A_KEY"], "destinations": ["app"] });
+    let mut vars = json!({
+        "SOURCES": { "a": source, "b": source },
+        "DESTINATIONS": { "app": { "url": "https://app.example/{source}", "secrets": ["A_KEY"] } },
+        "A_KEY": SECRET,
+    });
+    for (key, value) in changes {
+        *key.split('.').fold(&mut vars, |table, name| &mut table[name]) = value.clone();
+    }
+    Config::load(&Vars(vars))
+}
+
+fn route(config: &Config, path: &str) -> String {
+    match config.route(path) {
+        Route::Source(source) => source.name.clone(),
+        Route::Broken { problem, .. } => format!("broken at {}", problem.key),
+        Route::UnknownSource => "unknown source".into(),
+        Route::Elsewhere => "elsewhere".into(),
+    }
+}
+
+#[test]
+fn defaults() {
+    let config = load(&[]);
+    assert_eq!(config.problems(), []);
+    let (source, app) = (config.source("a").unwrap(), config.destination("app").unwrap());
+    assert_eq!((source.shards, source.sender.max_body()), (8, 1 << 20));
+    assert_eq!((source.retention.bodies, source.retention.keys), (7 * DAY, 35 * DAY));
+    assert_eq!((app.timeout, app.retry.give_up_after), (15_000, 4 * DAY));
+    assert_eq!(app.url_for("a"), "https://app.example/a");
+}
+
+#[test]
+fn values_as_people_type_them() {
+    let config = load(&[
+        ("SOURCES.a.provider", json!(" ProBB\r\n")),
+        ("SOURCES.a.secrets", json!("A_KEY")),
+        ("SOURCES.a.destinations", json!(["App", "app"])),
+        ("SOURCES.a.retention", json!("1H 30m")),
+        ("SOURCES.a.max_body", json!("2 mib")),
+        ("SOURCES.a.shards", json!("4")),
+        ("SOURCES.a.path", json!("api/über/")),
+        ("A_KEY", json!(format!("{SECRET}\r\n"))),
+    ]);
+    assert_eq!(config.problems(), []);
+    let source = config.source("a").unwrap();
+    assert_eq!(source.destinations, ["app"]);
+    assert_eq!((source.retention.bodies, source.sender.max_body()), (90 * MINUTE, 2 << 20));
+    assert_eq!(source.shards, 4);
+    assert_eq!(route(&config, "/api/%C3%BCber"), "a");
+}
+
+#[test]
+fn each_fault_names_its_key_and_its_fix() {
+    let faults = [
+        ("SOURCES.a.tolerence", json!("5m"), "did you mean `tolerance`?"),
+        ("SOURCES.a.tolerance", json!(300), "a duration with a unit"),
+        ("SOURCES.a.retention", json!("1M"), "minutes or months"),
+        ("SOURCES.a.dedupe_window", json!("599s"), "twice the tolerance (600s)"),
+        ("SOURCES.a.shards", json!(0), "from 1 to 256"),
+        ("SOURCES.a.max_body", json!("26MiB"), "at most 25 MiB"),
+        ("SOURCES.a.provider", json!("strip"), "stripe"),
+        ("SOURCES.a.secrets", json!([]), "from 1 to 16"),
+        ("SOURCES.a.secrets", json!(SECRET), "not its value"),
+        ("SOURCES.a.destinations", json!("api"), "add [vars.DESTINATIONS.api]"),
+        ("SOURCES.a.path", json!("/admin/hooks"), "own routes"),
+        ("SOURCES.a.path", json!("/hook?token=1"), "a path alone"),
+        ("DESTINATIONS.app.url", json!("app.example"), "https://"),
+        ("DESTINATIONS.app.url", json!("https://me:pw@app.example"), "user name or password"),
+        ("DESTINATIONS.app.dead_on", json!(200), "from 300 to 599"),
+        ("DESTINATIONS.app.headers.Webhook-Id", json!("x"), "sets itself"),
+        ("DESTINATIONS.app.headers.x-team", json!("a\nb"), "cannot carry"),
+    ];
+    for (key, value, fix) in faults {
+        let config = load(&[(key, value)]);
+        let [problem] = config.problems() else { panic!("{key}: {:?}", config.problems()) };
+        assert_eq!((problem.key.as_str(), problem.code.as_str()), (key, "invalid_config"));
+        assert!(problem.message.contains(fix) && !problem.message.contains(SECRET), "{problem}");
+        assert_eq!(route(&config, "/hooks/a"), format!("broken at {key}"));
+    }
+}
+
+#[test]
+fn a_broken_source_keeps_its_path_and_leaves_others_alone() {
+    let config = load(&[("SOURCES.a.paht", json!("/api/probb"))]);
+    assert_eq!(route(&config, "/api/probb/"), "broken at SOURCES.a.paht");
+    assert_eq!(route(&config, "/hooks/b/"), "b");
+    assert_eq!(route(&config, "/hooks/c"), "unknown source");
+    assert_eq!(route(&config, "/"), "elsewhere");
+}
+
+#[test]
+fn a_path_claimed_twice_leads_to_neither_source() {
+    let config = load(&[("SOURCES.a.path", json!("/in")), ("SOURCES.b.path", json!("/in/"))]);
+    assert_eq!(route(&config, "/in"), "broken at SOURCES.b.path");
+}
+
+#[test]
+fn without_sources_no_webhook_gets_a_final_answer() {
+    let config = load(&[("SOURCES", Value::Null)]);
+    assert_eq!(route(&config, "/api/probb"), "broken at SOURCES");
+    assert_eq!(route(&config, "/healthz"), "elsewhere");
+}
+
+#[test]
+fn usable_secrets_work_beside_missing_ones() {
+    let config = load(&[("SOURCES.a.secrets", json!(["NEW_KEY", "0123abcd", "A_KEY"]))]);
+    assert_eq!(config.source("a").unwrap().keyring.names(), ["A_KEY"]);
+    let problems: Vec<_> = config.problems().iter().map(ToString::to_string).collect();
+    assert!(problems[0].starts_with("SOURCES.a.secrets[0]: the secret NEW_KEY is not set"));
+    assert!(problems[1].starts_with("SOURCES.a.secrets[1]: the secret <name> is not set"));
+}
+
+#[test]
+fn a_destination_that_lacks_something_holds_deliveries_but_not_ingress() {
+    for (key, value) in
+        [("secrets", "NO_KEY"), ("secret_headers.x-key", "NO_KEY"), ("binding", "NO")]
+    {
+        let config = load(&[(&format!("DESTINATIONS.app.{key}"), json!(value))]);
+        assert_eq!(config.problems().len(), 1);
+        assert!(config.destination("app").unwrap().credentials.is_none());
+        assert_eq!(route(&config, "/hooks/a"), "a");
+    }
+}

@@ -1,0 +1,27 @@
+use serde::{Deserialize, Serialize};
+
+/// Something that went wrong on our side. A sender sees any of these as a 503.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, thiserror::Error)]
+#[serde(rename_all = "snake_case")]
+pub enum Fault {
+    #[error("storage failed: {0}")]
+    Storage(String),
+    #[error("an object could not be reached: {0}")]
+    Unreachable(String),
+    #[error(
+        "this object was written in stored format {0}, which is newer than this code; \
+         deploy the newer release again"
+    )]
+    NewerFormat(u32),
+    #[error("internal error: {0}")]
+    Internal(String),
+}
+
+pub type Result<T, E = Fault> = std::result::Result<T, E>;
+
+impl From<serde_json::Error> for Fault {
+    fn from(error: serde_json::Error) -> Self {
+        // serde's own message may quote the data.
+        Self::Internal(format!("unreadable JSON at column {}", error.column()))
+    }
+}

@@ -1,0 +1,189 @@
+//! A stored event and its deliveries.
+
+use serde::{Deserialize, Serialize};
+
+use crate::Time;
+use crate::delivery::Outcome;
+use crate::id::EventHash;
+
+/// How many of a delivery's latest attempts are remembered.
+const HISTORY: usize = 10;
+
+/// Events that arrive in one millisecond get consecutive sequence numbers within it.
+pub const SEQ_PER_MS: i64 = 1000;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum State {
+    Pending,
+    Delivered,
+    Dead,
+    /// No destination wanted it. Only events have this state.
+    Filtered,
+    Erased,
+}
+
+impl State {
+    pub const ALL: [Self; 5] =
+        [Self::Pending, Self::Delivered, Self::Dead, Self::Filtered, Self::Erased];
+
+    pub fn as_str(self) -> &'static str {
+        match self {
+            Self::Pending => "pending",
+            Self::Delivered => "delivered",
+            Self::Dead => "dead",
+            Self::Filtered => "filtered",
+            Self::Erased => "erased",
+        }
+    }
+}
+
+/// How an event reached the inbox.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Via {
+    Webhook,
+    Feed,
+    Gateway,
+}
+
+impl Via {
+    pub fn as_str(self) -> &'static str {
+        match self {
+            Self::Webhook => "webhook",
+            Self::Feed => "feed",
+            Self::Gateway => "gateway",
+        }
+    }
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Event {
+    pub seq: i64,
+    pub hash: EventHash,
+    pub labels: Labels,
+    pub review_at: Option<Time>,
+    pub record: Record,
+}
+
+/// What an event is listed by.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct Labels {
+    pub event_id: Option<String>,
+    pub event_type: Option<String>,
+    pub subject: Option<String>,
+}
+
+/// What is kept of the request, besides its body, to make each delivery from.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Provenance {
+    /// Forwarded as they are.
+    pub headers: Vec<(String, String)>,
+    /// The name of the secret that verified the event.
+    pub secret: Option<String>,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Record {
+    pub via: Via,
+    pub provenance: Provenance,
+    pub size: usize,
+    pub has_body: bool,
+    pub erased: bool,
+    /// When the event last stopped being pending.
+    pub settled_at: Option<Time>,
+    pub deliveries: Vec<Delivery>,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Delivery {
+    pub destination: String,
+    pub state: State,
+    /// When the next attempt may start. With the destination, this is the key of its outbox row.
+    pub due: Time,
+    /// When it was last queued, from which `give_up_after` counts.
+    pub queued_at: Time,
+    /// Attempts ever started.
+    pub attempts: u32,
+    /// Attempts that failed since it was last queued.
+    pub failures: u32,
+    /// Set from just before an attempt is sent until its outcome is recorded.
+    pub started_at: Option<Time>,
+    pub history: Vec<PastAttempt>,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct PastAttempt {
+    pub number: u32,
+    pub at: Time,
+    pub duration: i64,
+    pub outcome: Outcome,
+}
+
+impl Event {
+    pub fn received_at(&self) -> Time {
+        self.seq / SEQ_PER_MS
+    }
+
+    pub fn state(&self) -> State {
+        let deliveries = &self.record.deliveries;
+        let any = |state| deliveries.iter().any(|delivery| delivery.state == state);
+        if self.record.erased {
+            State::Erased
+        } else if deliveries.is_empty() {
+            State::Filtered
+        } else if any(State::Pending) {
+            State::Pending
+        } else if any(State::Dead) {
+            State::Dead
+        } else {
+            State::Delivered
+        }
+    }
+
+    pub fn delivery_mut(&mut self, destination: &str) -> Option<&mut Delivery> {
+        self.record.deliveries.iter_mut().find(|delivery| delivery.destination == destination)
+    }
+}
+
+impl Delivery {
+    pub fn new(destination: &str, now: Time) -> Self {
+        Self {
+            destination: destination.to_owned(),
+            state: State::Pending,
+            due: now,
+            queued_at: now,
+            attempts: 0,
+            failures: 0,
+            started_at: None,
+            history: Vec::new(),
+        }
+    }
+
+    /// Starts over with a fresh retry budget. The outcome of an attempt in flight will be ignored.
+    pub fn requeue(&mut self, now: Time) {
+        self.state = State::Pending;
+        self.due = now;
+        self.queued_at = now;
+        self.failures = 0;
+        self.started_at = None;
+    }
+
+    pub fn start_attempt(&mut self, now: Time) {
+        self.attempts = self.attempts.saturating_add(1);
+        self.started_at = Some(now);
+    }
+
+    pub fn end_attempt(&mut self, outcome: Outcome, now: Time) {
+        let at = self.started_at.take().unwrap_or(now);
+        let duration = if outcome == Outcome::Interrupted { 0 } else { now - at };
+        if self.history.len() >= HISTORY {
+            self.history.remove(0);
+        }
+        self.history.push(PastAttempt { number: self.attempts, at, duration, outcome });
+        if !outcome.is_delivered() {
+            self.failures = self.failures.saturating_add(1);
+        }
+    }
+}

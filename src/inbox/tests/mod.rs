@@ -1,0 +1,6 @@
+mod dispatch;
+mod purge;
+
+fn stored(state: &str, has_body: bool) -> Option<(String, bool)> {
+    Some((state.to_owned(), has_body))
+}

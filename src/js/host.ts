@@ -1,0 +1,149 @@
+// What the Rust gateway asks of workerd. Each function does in one crossing what would take many
+// through generic bindings, and decides nothing. `runtime/host.rs` declares them.
+//
+// A `Uint8Array` argument is a view of wasm memory, valid only until the function first yields.
+
+import { createHash, createHmac } from "node:crypto";
+import { type Claim, edgeMemory, objectMemory } from "./memory.ts";
+import { readUpload, type Upload } from "./upload.ts";
+
+export function log(line: string): void {
+  console.log(line);
+}
+
+export function randomId(): string {
+  return crypto.randomUUID();
+}
+
+/** A var or secret as JSON. Anything else in `env` is a binding. */
+export function envValue(env: Record<string, unknown>, name: string): string | undefined {
+  return Object.hasOwn(env, name) ? JSON.stringify(env[name]) : undefined;
+}
+
+export function hasBinding(env: Record<string, unknown>, name: string): boolean {
+  return Object.hasOwn(env, name) && typeof env[name] === "object";
+}
+
+export function hmac(hash: string, key: Uint8Array, ...parts: Uint8Array[]): Uint8Array {
+  return parts.reduce((mac, part) => mac.update(part), createHmac(hash, key)).digest();
+}
+
+export function sha256(bytes: Uint8Array): Uint8Array {
+  return createHash("sha256").update(bytes).digest();
+}
+
+/** `headers` is the JSON of name and value pairs, here and below. */
+export function respond(status: number, headers: string, body: Uint8Array): Response {
+  const content = body.length > 0 ? body.slice() : null;
+  return new Response(content, { status, headers: JSON.parse(headers) });
+}
+
+export function readRequest(request: Request, limit: number): Promise<Upload> {
+  return readUpload(request, limit, edgeMemory);
+}
+
+export function reserveMemory(bytes: number): Claim | undefined {
+  const claim = objectMemory.claim();
+  if (objectMemory.grow(claim, bytes)) return claim;
+  objectMemory.release(claim);
+  return undefined;
+}
+
+export function releaseMemory(claim: Claim): void {
+  objectMemory.release(claim);
+}
+
+const ROLL_BACK = new Error("rolled back");
+
+export function transact(storage: DurableObjectStorage, work: () => boolean): void {
+  try {
+    storage.transactionSync(() => {
+      if (!work()) throw ROLL_BACK;
+    });
+  } catch (error) {
+    if (error !== ROLL_BACK) throw error;
+  }
+}
+
+/** Not awaited, so that the alarm commits together with the writes before it. */
+export function setAlarm(storage: DurableObjectStorage, time: number): void {
+  storage.setAlarm(time).catch((error: unknown) => {
+    log(JSON.stringify({ decision: "fault", message: `the alarm was not set: ${error}` }));
+  });
+}
+
+/** Sends `head`, followed by `upload`, to the object of that name. */
+export async function callObject(
+  env: { INBOX: DurableObjectNamespace },
+  name: string,
+  head: Uint8Array,
+  upload: Upload | undefined,
+): Promise<Response> {
+  const pieces = [head.slice(), ...(upload?.pieces ?? [])];
+  const send = (): Promise<Response> => {
+    // A stream spares a large body a second copy.
+    const body = pieces.length > 4 ? streamOf(pieces) : new Blob(pieces);
+    return env.INBOX.getByName(name).fetch("https://object/", { method: "POST", body });
+  };
+  try {
+    return await send();
+  } catch (error) {
+    // Every call is safe to repeat. Repeating one to an overloaded object would make it worse.
+    const { retryable, overloaded } = error as { retryable?: boolean; overloaded?: boolean };
+    if (!retryable || overloaded) throw error;
+    return send();
+  }
+}
+
+function streamOf(pieces: Uint8Array[]): ReadableStream {
+  return new ReadableStream({
+    start(controller) {
+      for (const piece of pieces) controller.enqueue(piece);
+      controller.close();
+    },
+  });
+}
+
+interface Outbound {
+  url: string;
+  method: string;
+  headers: Record<string, string>;
+  binding: string | null;
+  timeoutMs: number;
+}
+
+interface Exchange {
+  failure?: "timeout" | "network";
+  status?: number;
+  headers?: Headers;
+}
+
+/** Makes a request, whose description is the JSON of an `Outbound`. Never rejects. */
+export async function exchange(
+  env: Record<string, Fetcher>,
+  description: string,
+  body: Uint8Array,
+): Promise<Exchange> {
+  const { url, method, headers, binding, timeoutMs }: Outbound = JSON.parse(description);
+  // Unlike `AbortSignal.timeout`, this timer can be cleared, which lets the object hibernate.
+  const controller = new AbortController();
+  const timer = setTimeout(() => controller.abort(), timeoutMs);
+  try {
+    const request = new Request(url, {
+      method,
+      headers,
+      body: method === "GET" ? null : new Blob([body]),
+      // Following one could pass off a login page's 200 as a delivery, and leak secret headers.
+      redirect: "manual",
+      signal: controller.signal,
+    });
+    const response = await (binding === null ? fetch(request) : env[binding]?.fetch(request));
+    if (!response) return { failure: "network" };
+    response.body?.cancel().catch(() => {});
+    return { status: response.status, headers: response.headers };
+  } catch {
+    return { failure: controller.signal.aborted ? "timeout" : "network" };
+  } finally {
+    clearTimeout(timer);
+  }
+}

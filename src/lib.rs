@@ -1,0 +1,23 @@
+//! The Hookward gateway.
+//!
+//! Everything outside `runtime` decides and stores but does no I/O of its own: time, randomness
+//! and the database come in as arguments, so that it runs in native tests. `runtime` connects it
+//! to workerd.
+
+pub mod alarm;
+pub mod delivery;
+pub mod fault;
+pub mod hub;
+pub mod id;
+pub mod inbox;
+pub mod protocol;
+pub mod store;
+
+#[cfg(target_arch = "wasm32")]
+mod runtime;
+
+#[cfg(all(test, not(target_arch = "wasm32")))]
+mod testing;
+
+/// Milliseconds since the Unix epoch.
+pub type Time = i64;

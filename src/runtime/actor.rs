@@ -1,0 +1,129 @@
+//! The Durable Object. It takes on the role that its calls are addressed to.
+
+use std::cell::RefCell;
+use std::rc::Rc;
+
+use js_sys::Promise;
+use wasm_bindgen::prelude::*;
+use wasm_bindgen_futures::future_to_promise;
+use worker::State;
+
+use super::host::Upload;
+use super::hub::HubRole;
+use super::log;
+use super::reply::Reply;
+use super::settings::Settings;
+use super::shard::ShardRole;
+use super::storage::Storage;
+use crate::fault::{Fault, Result};
+use crate::protocol::{self, Address, Call};
+use crate::store::Db;
+
+/// What every role has to work with.
+pub struct Place {
+    pub settings: Rc<Settings>,
+    pub state: State,
+    pub storage: Rc<Storage>,
+    pub db: Db,
+}
+
+impl Place {
+    /// Whether the database has been set up. Fails if newer code wrote it.
+    pub fn is_set_up(&self) -> Result<bool> {
+        Ok(self.db.identify()?.is_some())
+    }
+
+    pub fn set_up(&self, address: &Address, schema: &str) -> Result<()> {
+        match self.is_set_up()? {
+            true => Ok(()),
+            false => self.db.atomically(|| self.db.create(address, schema)),
+        }
+    }
+}
+
+#[derive(Clone)]
+enum Role {
+    Hub(Rc<HubRole>),
+    Shard(Rc<ShardRole>),
+}
+
+#[wasm_bindgen]
+#[derive(Clone)]
+pub struct Actor {
+    place: Rc<Place>,
+    role: Rc<RefCell<Option<Role>>>,
+}
+
+#[wasm_bindgen]
+impl Actor {
+    pub fn call(&self, upload: Upload) -> Promise {
+        let actor = self.clone();
+        future_to_promise(async move {
+            actor.answer(&upload).await.unwrap_or_else(|fault| Reply::json(503, &fault)).send()
+        })
+    }
+
+    pub fn alarm(&self) -> Promise {
+        let actor = self.clone();
+        future_to_promise(async move {
+            let Err(fault) = actor.ring().await else { return Ok(JsValue::UNDEFINED) };
+            log::fault(None, &fault);
+            match fault {
+                // Once the newer release is back, its cron sets the alarm again.
+                Fault::NewerFormat(_) => Ok(JsValue::UNDEFINED),
+                // Rejecting makes workerd ring again.
+                fault => Err(JsError::new(&fault.to_string()).into()),
+            }
+        })
+    }
+}
+
+impl Actor {
+    pub fn new(settings: Rc<Settings>, state: State) -> Self {
+        let storage = Rc::new(Storage::of(&state));
+        let place = Place { settings, state, db: Db::new(storage.clone()), storage };
+        Self { place: Rc::new(place), role: Rc::default() }
+    }
+
+    async fn answer(&self, upload: &Upload) -> Result<Reply> {
+        if let Some(refusal) = upload.refusal() {
+            return Err(Fault::Unreachable(refusal));
+        }
+        let frame = upload.bytes();
+        let (call, body): (Call, _) = protocol::parse(&frame)?;
+        match (self.role(&call.address()).await?, call) {
+            (Role::Hub(hub), Call::Hub(call)) => hub.answer(call).await,
+            (Role::Shard(shard), Call::Shard(_, call)) => shard.answer(call, body).await,
+            _ => Err(Fault::Internal("a call reached the wrong kind of object".into())),
+        }
+    }
+
+    async fn ring(&self) -> Result<()> {
+        let known = self.role.borrow().clone();
+        let role = match known {
+            Some(role) => role,
+            None => match self.place.db.identify()? {
+                Some(address) => self.role(&address).await?,
+                None => return Ok(()),
+            },
+        };
+        match role {
+            Role::Hub(_) => {}
+            Role::Shard(shard) => shard.ring(None),
+        }
+        Ok(())
+    }
+
+    async fn role(&self, address: &Address) -> Result<Role> {
+        if let Some(role) = self.role.borrow().clone() {
+            return Ok(role);
+        }
+        let place = self.place.clone();
+        let role = match address {
+            Address::Hub => Role::Hub(HubRole::open(place)?),
+            Address::Shard(id) => Role::Shard(ShardRole::open(place, id).await?),
+        };
+        // Another call may have opened it while this one waited.
+        Ok(self.role.borrow_mut().get_or_insert(role).clone())
+    }
+}

@@ -1,0 +1,116 @@
+//! One webhook, from its bytes to the sender's reply.
+
+use std::rc::Rc;
+
+use futures_util::FutureExt;
+use futures_util::future::LocalBoxFuture;
+use hookward_config::{Problem, Source};
+use hookward_verify::{Code, Error, Request};
+use serde_json::json;
+
+use super::host::{self, Headers, Upload};
+use super::log::Line;
+use super::objects::Payload;
+use super::reply::Reply;
+use super::settings::Settings;
+use crate::fault::Fault;
+use crate::inbox::{Acceptance, Arrival};
+
+/// A refusal is ready at once; only a genuine event waits on anything.
+pub enum Step {
+    Done(Reply),
+    Pending(LocalBoxFuture<'static, Reply>),
+}
+
+pub struct Ingress<'a> {
+    settings: &'a Rc<Settings>,
+    source: &'a Source,
+    request_id: String,
+}
+
+impl<'a> Ingress<'a> {
+    pub fn new(settings: &'a Rc<Settings>, source: &'a Source) -> Self {
+        Self { settings, source, request_id: host::random_id() }
+    }
+
+    pub fn receive(self, headers: &Headers, url: &str, upload: Upload) -> Step {
+        if let Some(code) = upload.refusal() {
+            let status = if code == Code::BodyTooLarge.as_str() { 413 } else { 503 };
+            return Step::Done(self.reject(status, &code, None));
+        }
+        let keyring = &self.source.keyring;
+        let Some(verifier) = keyring.verifier() else {
+            return Step::Done(self.misconfigured(keyring.problems()));
+        };
+        let body = upload.bytes();
+        let request =
+            Request { headers, body: &body, method: "POST", url: Some(url), now_ms: host::now() };
+        match verifier.verify(&request) {
+            Ok(event) => {
+                let arrival = Arrival::verified(self.source, &event, headers, &self.request_id);
+                self.later(async move |ingress| ingress.store(&arrival, &upload).await)
+            }
+            Err(error) => Step::Done(self.refuse(&error)),
+        }
+    }
+
+    /// Carries on after the current call from JavaScript has returned.
+    fn later(self, work: impl AsyncFnOnce(Ingress<'_>) -> Reply + 'static) -> Step {
+        let Self { settings, source, request_id } = self;
+        let (settings, name) = (settings.clone(), source.name.clone());
+        let reply = async move {
+            match settings.config.source(&name) {
+                Some(source) => work(Ingress { settings: &settings, source, request_id }).await,
+                None => Reply::error(503, "unavailable", &request_id),
+            }
+        };
+        Step::Pending(reply.boxed_local())
+    }
+
+    async fn store(&self, arrival: &Arrival, upload: &Upload) -> Reply {
+        let id = arrival.hash().delivery_id(&self.source.name);
+        let (decision, status) =
+            match self.settings.store(self.source, arrival, Payload::Upload(upload)).await {
+                Ok(Acceptance::Accepted) => ("accepted", "accepted"),
+                Ok(Acceptance::Duplicate) => ("duplicate", "duplicate"),
+                Ok(Acceptance::Revived) => ("revived", "duplicate"),
+                Err(fault) => return self.unavailable(&id, &fault),
+            };
+        Line { id: Some(&id), ..self.line(decision) }.write();
+        match self.source.sender.accepted_status() {
+            204 => Reply::empty(204),
+            code => Reply::json(code, &json!({ "status": status, "id": id })),
+        }
+    }
+
+    fn refuse(&self, error: &Error) -> Reply {
+        let code = error.code();
+        match self.source.keyring.problems() {
+            // The missing secret may be the one that signed it, and a 401 would be final.
+            problems @ [_, ..] if code == Code::SignatureMismatch => self.misconfigured(problems),
+            _ => self.reject(code.status(), code.as_str(), Some(&error.to_string())),
+        }
+    }
+
+    fn reject(&self, status: u16, code: &str, message: Option<&str>) -> Reply {
+        Line { code: Some(code), message, ..self.line("rejected") }.write();
+        Reply::error(status, code, &self.request_id)
+    }
+
+    fn misconfigured(&self, problems: &[Problem]) -> Reply {
+        for problem in problems {
+            let line = Line::misconfigured(Some(&self.source.name), problem);
+            Line { request_id: Some(&self.request_id), ..line }.write();
+        }
+        Reply::error(503, Code::InvalidSecret.as_str(), &self.request_id)
+    }
+
+    fn unavailable(&self, id: &str, fault: &Fault) -> Reply {
+        Line { id: Some(id), message: Some(&fault.to_string()), ..self.line("fault") }.write();
+        Reply::error(503, "unavailable", &self.request_id)
+    }
+
+    fn line(&self, decision: &'static str) -> Line<'_> {
+        Line { request_id: Some(&self.request_id), ..Line::new(decision, Some(&self.source.name)) }
+    }
+}

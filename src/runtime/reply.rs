@@ -1,0 +1,56 @@
+use serde::Serialize;
+use wasm_bindgen::JsValue;
+
+use super::host;
+
+/// Seconds. Short, because some senders stop retrying within minutes.
+const RETRY_AFTER: &str = "5";
+
+pub struct Reply {
+    pub status: u16,
+    pub headers: Vec<(String, String)>,
+    pub body: Vec<u8>,
+}
+
+impl Reply {
+    pub fn empty(status: u16) -> Self {
+        Self { status, headers: Vec::new(), body: Vec::new() }
+    }
+
+    pub fn new(status: u16, content_type: &str, body: Vec<u8>) -> Self {
+        Self { body, ..Self::empty(status) }.with("content-type", content_type)
+    }
+
+    pub fn json(status: u16, body: &impl Serialize) -> Self {
+        match serde_json::to_vec(body) {
+            Ok(body) => Self::new(status, "application/json", body),
+            Err(_) => Self::empty(503),
+        }
+    }
+
+    pub fn error(status: u16, code: &str, request_id: &str) -> Self {
+        #[derive(Serialize)]
+        #[serde(rename_all = "camelCase")]
+        struct Body<'a> {
+            error: &'a str,
+            request_id: &'a str,
+        }
+        Self::json(status, &Body { error: code, request_id })
+    }
+
+    pub fn with(mut self, name: &str, value: &str) -> Self {
+        self.headers.push((name.to_owned(), value.to_owned()));
+        self
+    }
+
+    /// Makes the JavaScript `Response`.
+    pub fn send(self) -> Result<JsValue, JsValue> {
+        let has_retry_after = self.headers.iter().any(|(name, _)| name == "retry-after");
+        let reply = match self.status {
+            503 if !has_retry_after => self.with("retry-after", RETRY_AFTER),
+            _ => self,
+        };
+        let headers = serde_json::to_string(&reply.headers).unwrap_or_default();
+        host::respond(reply.status, &headers, &reply.body)
+    }
+}
