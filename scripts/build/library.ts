@@ -9,7 +9,7 @@ import { basename, join } from "node:path";
 import { transformSync } from "esbuild";
 import manifest from "../../package.json" with { type: "json" };
 import { announce, run } from "../setup/shell.mjs";
-import { bundle, redirect } from "./bundle.ts";
+import { bundle } from "./bundle.ts";
 import { type Files, readFiles, writeFiles } from "./files.ts";
 import { buildWasm } from "./wasm.ts";
 
@@ -25,8 +25,8 @@ const ENTRIES = Object.values(manifest.exports).flatMap((target) =>
 export async function buildLibrary(): Promise<void> {
   buildWasm("library");
   announce("Bundling the library");
-  const esm = await bundleEntries("embedded", "pkg/src/core/load-embedded.ts");
-  const workerd = await bundleEntries("static", "pkg/src/core/load-workerd.ts");
+  const esm = await bundleEntries("embedded");
+  const workerd = await bundleEntries("static");
   const types = declarations();
   writeFiles("dist/esm", new Map([...esm, ...types]));
   writeFiles("dist/cjs", new Map([...toCommonJs(esm), ...types]));
@@ -36,13 +36,12 @@ export async function buildLibrary(): Promise<void> {
   if (!existsSync("node_modules/hookward")) symlinkSync("..", "node_modules/hookward");
 }
 
-function bundleEntries(wasm: "embedded" | "static", loader: string): Promise<Files> {
+function bundleEntries(wasm: "embedded" | "static"): Promise<Files> {
   return bundle(wasm, {
     entryPoints: ENTRIES.map((name) => ({ in: `pkg/src/${name}.ts`, out: name })),
     tsconfig: TSCONFIG,
     // Subpaths share chunks, and with them one core and one set of error classes.
     splitting: true,
-    plugins: [redirect(/^#core$/, loader)],
   });
 }
 

@@ -1,4 +1,5 @@
 use std::borrow::Cow;
+use std::str::FromStr;
 use std::sync::Arc;
 
 use serde_json::Value;
@@ -17,6 +18,21 @@ pub enum Dedupe {
     Body,
     /// Nothing: every request is an event of its own.
     Off,
+}
+
+impl Dedupe {
+    pub(crate) const NAMES: &[(&str, Self)] =
+        &[("id", Self::Id), ("body", Self::Body), ("off", Self::Off)];
+}
+
+impl FromStr for Dedupe {
+    type Err = Error;
+
+    fn from_str(text: &str) -> Result<Self, Error> {
+        let named = Self::NAMES.iter().find(|(name, _)| name.eq_ignore_ascii_case(text));
+        let unknown = || Error::config("dedupe", "must be one of id, body, off");
+        named.map(|(_, dedupe)| *dedupe).ok_or_else(unknown)
+    }
 }
 
 /// Describes a sender. Whatever is `None` takes the scheme's own value.

@@ -46,8 +46,6 @@ const KEY_FORMS: &[(&str, KeyForm)] = &[
     ("base64url", KeyForm::Encoded(Encoding::Base64Url)),
 ];
 const UNITS: &[(&str, Unit)] = &[("s", Unit::Seconds), ("ms", Unit::Milliseconds)];
-const DEDUPES: &[(&str, Dedupe)] =
-    &[("id", Dedupe::Id), ("body", Dedupe::Body), ("off", Dedupe::Off)];
 const KINDS: &[(&str, Kind)] = &[
     ("string", Kind::String),
     ("number", Kind::Number),
@@ -72,7 +70,7 @@ impl Scheme {
             event_type: place(&table.get("type"))?,
             subject: table.get("subject").pointers()?,
             envelope: envelope(&table.get("envelope"))?,
-            dedupe: table.get("dedupe").optional_choice(DEDUPES)?,
+            dedupe: table.get("dedupe").optional_choice(Dedupe::NAMES)?,
             max_body: max_body(&table.get("max_body"))?,
             accepted_status: accepted_status(&table.get("accepted_status"))?,
             descriptive_headers: table.get("descriptive_headers").headers()?,

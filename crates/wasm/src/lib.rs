@@ -1,0 +1,127 @@
+//! Converts between the npm package and `hookward-verify`. It decides nothing.
+//!
+//! Crossing the boundary costs more than hashing a small body, so each call crosses once: the
+//! request's head comes in as one string, and results and errors go out as JSON.
+//! `pkg/src/core/` is the other side.
+
+mod body;
+mod head;
+mod slots;
+
+use hookward_verify::{Code, Error, HostedRequest, Signing, Verified, Verifier};
+use serde::Serialize;
+use wasm_bindgen::prelude::*;
+
+use body::{HeldBody, JsBody};
+use head::Head;
+
+/// Thrown as JSON text, which the package turns into its own error classes.
+#[derive(Serialize)]
+pub struct Failure {
+    code: &'static str,
+    key: Option<String>,
+    message: String,
+}
+
+impl Failure {
+    fn new(code: Code, message: &str) -> Self {
+        Self { code: code.as_str(), key: None, message: message.to_owned() }
+    }
+}
+
+impl From<Error> for Failure {
+    fn from(error: Error) -> Self {
+        let key = error.key().map(str::to_owned);
+        Self { code: error.code().as_str(), key, message: error.to_string() }
+    }
+}
+
+impl From<Failure> for JsValue {
+    fn from(failure: Failure) -> Self {
+        to_json(&failure).into()
+    }
+}
+
+fn to_json(value: &impl Serialize) -> String {
+    serde_json::to_string(value).unwrap_or_default()
+}
+
+/// Runs `work` on the verifier in `slot` and the request that the other arguments describe.
+fn with_request<T>(
+    slot: usize,
+    head: &str,
+    body: JsBody<'_>,
+    now_ms: f64,
+    work: impl FnOnce(&Verifier, &HostedRequest<'_>) -> Result<T, Error>,
+) -> Result<T, Failure> {
+    let prepared = slots::get(slot)?;
+    let head = Head::unpack(&prepared.headers, head)?;
+    let request = HostedRequest {
+        headers: &head,
+        body: &body,
+        method: head.method,
+        url: head.url,
+        now_ms: now_ms as i64,
+    };
+    Ok(work(&prepared.verifier, &request)?)
+}
+
+#[wasm_bindgen(js_name = verifySignature)]
+pub fn verify_signature(
+    slot: usize,
+    head: &str,
+    small: &[u8],
+    held: Option<HeldBody>,
+    now_ms: f64,
+) -> Result<(), Failure> {
+    with_request(slot, head, JsBody::new(small, held), now_ms, Verifier::verify_signature_hosted)
+}
+
+#[wasm_bindgen]
+pub fn verify(
+    slot: usize,
+    head: &str,
+    small: &[u8],
+    held: Option<HeldBody>,
+    now_ms: f64,
+) -> Result<String, Failure> {
+    with_request(slot, head, JsBody::new(small, held), now_ms, |verifier, request| {
+        Ok(event_fields(&verifier.verify_hosted(request)?))
+    })
+}
+
+/// An array, which is cheaper to write and to parse than an object.
+fn event_fields(event: &Verified<'_>) -> String {
+    to_json(&(
+        event.id(),
+        event.dedupe_key(),
+        event.event_type(),
+        event.subject(),
+        event.signed_at_ms(),
+        event.label("hookward-source"),
+        event.label("hookward-event-id"),
+        event.label("hookward-via"),
+    ))
+}
+
+/// `fresh_id` serves when neither `id`, the headers nor the body gives an ID.
+#[wasm_bindgen]
+pub fn sign(
+    slot: usize,
+    head: &str,
+    body: &[u8],
+    now_ms: f64,
+    id: Option<String>,
+    fresh_id: &str,
+) -> Result<String, Failure> {
+    with_request(slot, head, JsBody::new(body, None), now_ms, |verifier, request| {
+        let HostedRequest { headers, method, url, now_ms, .. } = *request;
+        let sender = verifier.sender();
+        let id = id
+            .or_else(|| sender.id_headers().find_map(|name| headers.get(name)).map(Into::into))
+            .or_else(|| sender.describe(body).ok()?.id);
+        let id = Some(id.as_deref().unwrap_or(fresh_id));
+        let signing = Signing { body, id, now_ms, method, url, headers, first_secret: 0 };
+        Ok(to_json(&verifier.sign(&signing)?))
+    })
+}

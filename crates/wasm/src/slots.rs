@@ -1,0 +1,88 @@
+//! Prepared verifiers, in a table whose slots `pkg/src/core/handle.ts` hands out and reuses.
+
+use std::cell::RefCell;
+use std::rc::Rc;
+
+use hookward_verify::{Code, Dedupe, Options, Sender, Verifier};
+use serde::{Deserialize, Serialize};
+use wasm_bindgen::prelude::*;
+
+use crate::{Failure, to_json};
+
+pub(crate) struct Prepared {
+    pub(crate) verifier: Verifier,
+    /// The headers that a call passes, in order.
+    pub(crate) headers: Vec<String>,
+}
+
+thread_local! {
+    static SLOTS: RefCell<Vec<Option<Rc<Prepared>>>> = RefCell::default();
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct Config {
+    provider: String,
+    secrets: Vec<String>,
+    scheme: Option<serde_json::Value>,
+    tolerance: Option<u64>,
+    max_body: Option<u64>,
+    endpoint_id: Option<String>,
+    url: Option<String>,
+    dedupe: Option<String>,
+    subject: Option<String>,
+}
+
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+struct Facts<'a> {
+    provider: &'a str,
+    headers: &'a [String],
+    max_body: usize,
+    accepted_status: u16,
+    reads_url: bool,
+}
+
+/// Replaces whatever was in `slot`, and tells the package what it must know of the sender.
+#[wasm_bindgen]
+pub fn prepare(slot: usize, config: &str) -> Result<String, Failure> {
+    // The parser's own message could quote a secret.
+    let config: Config = serde_json::from_str(config).map_err(|_| {
+        Failure::new(Code::InvalidConfig, "the options hold invalid Unicode or nest too deeply")
+    })?;
+    let sender = Sender::new(Options {
+        provider: config.provider,
+        scheme: config.scheme,
+        tolerance_secs: config.tolerance,
+        max_body: config.max_body.map(|bytes| usize::try_from(bytes).unwrap_or(usize::MAX)),
+        endpoint_id: config.endpoint_id,
+        url: config.url,
+        dedupe: config.dedupe.as_deref().map(str::parse::<Dedupe>).transpose()?,
+        subject: config.subject,
+    })?;
+    let headers: Vec<_> =
+        sender.id_headers().chain(sender.signature_headers()).map(str::to_owned).collect();
+    let facts = to_json(&Facts {
+        provider: sender.provider(),
+        headers: &headers,
+        max_body: sender.max_body(),
+        accepted_status: sender.accepted_status(),
+        reads_url: sender.signs_url(),
+    });
+    let secrets: Vec<_> = config.secrets.iter().map(String::as_str).collect();
+    let prepared = Prepared { verifier: Verifier::new(sender, &secrets)?, headers };
+
+    SLOTS.with_borrow_mut(|slots| {
+        slots.resize(slots.len().max(slot + 1), None);
+        if let Some(place) = slots.get_mut(slot) {
+            *place = Some(Rc::new(prepared));
+        }
+    });
+    Ok(facts)
+}
+
+pub(crate) fn get(slot: usize) -> Result<Rc<Prepared>, Failure> {
+    SLOTS
+        .with_borrow(|slots| slots.get(slot).cloned().flatten())
+        .ok_or_else(|| Failure::new(Code::InvalidConfig, "the verifier was never prepared"))
+}

@@ -1,0 +1,28 @@
+import {
+  ConfigError,
+  type ConfigErrorCode,
+  WebhookError,
+  type WebhookErrorCode,
+} from "../errors.ts";
+
+interface Failure {
+  code: WebhookErrorCode | ConfigErrorCode;
+  key: string | null;
+  message: string;
+}
+
+/** The core spells options as the Worker's configuration does. */
+const OPTION_NAMES: Record<string, string> = {
+  max_body: "maxBody",
+  endpoint_id: "endpointId",
+};
+
+/** The core throws JSON text; anything else is passed on as it is. */
+export function toError(thrown: unknown): unknown {
+  if (typeof thrown !== "string") return thrown;
+  const { code, key, message }: Failure = JSON.parse(thrown);
+  if (code === "invalid_secret" || code === "invalid_config" || code === "body_not_raw") {
+    return new ConfigError(code, key ? message.replace(key, OPTION_NAMES[key] ?? "$&") : message);
+  }
+  return new WebhookError(code, message);
+}

@@ -1,0 +1,47 @@
+import { ConfigError } from "../errors.ts";
+import type { VerifierOptions } from "../types.ts";
+
+type Check = [expected: string, passes: (value: unknown) => boolean];
+
+const isCount = (value: unknown) => Number.isSafeInteger(value) && (value as number) >= 0;
+const TEXT: Check = ["a string", (value) => typeof value === "string"];
+
+const CHECKS: Record<Exclude<keyof VerifierOptions, "secret">, Check> = {
+  provider: TEXT,
+  scheme: ["an object", (value) => typeof value === "object"],
+  tolerance: ["a whole number of seconds", isCount],
+  maxBody: ["a whole number of bytes", isCount],
+  endpointId: TEXT,
+  url: ["a string", (value) => typeof value === "string" || value instanceof URL],
+  dedupe: TEXT,
+  subject: TEXT,
+};
+
+/** Checks the options' JavaScript types and writes them as JSON. The core checks their meaning. */
+export function serializeOptions(options: VerifierOptions): string {
+  if (typeof options !== "object" || options === null) {
+    throw new ConfigError("invalid_config", "the options must be an object: { provider, secret }");
+  }
+  const { secret, ...rest } = options;
+  for (const [name, value] of Object.entries(rest)) {
+    if (!Object.hasOwn(CHECKS, name)) {
+      const known = ["secret", ...Object.keys(CHECKS)].join(", ");
+      throw new ConfigError("invalid_config", `${name} is not an option; use ${known}`);
+    }
+    const [expected, passes] = CHECKS[name as keyof typeof CHECKS];
+    if (value !== undefined && !passes(value)) {
+      throw new ConfigError("invalid_config", `${name} must be ${expected}`);
+    }
+  }
+  const secrets = (Array.isArray(secret) ? secret : [secret]).map(checkSecret);
+  return JSON.stringify({ ...rest, provider: rest.provider ?? "", secrets });
+}
+
+function checkSecret(secret: unknown): string {
+  if (typeof secret === "string") return secret;
+  const problem =
+    secret === undefined || secret === null
+      ? "is unset; check the environment variable that should hold it"
+      : "must be a string, exactly as the sender shows it";
+  throw new ConfigError("invalid_secret", `the secret ${problem}`);
+}

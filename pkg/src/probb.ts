@@ -1,0 +1,13 @@
+import { lastVerifier } from "./core/last-verifier.ts";
+import type { HeadersInput, RawBody, Secret } from "./types.ts";
+
+const verifierFor = /* @__PURE__ */ lastVerifier("probb");
+
+/**
+ * Verifies a ProBB AI webhook and returns its event ID, having also checked that the body's `id`
+ * equals the header's. Throws a `WebhookError` or a `ConfigError`.
+ */
+export function verifyWebhook(rawBody: RawBody, headers: HeadersInput, secret: Secret): string {
+  const event = verifierFor(secret).verify(rawBody, headers);
+  return event.id ?? event.json<{ id: string }>().id;
+}

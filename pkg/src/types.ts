@@ -1,0 +1,98 @@
+import type { Provider } from "./providers.ts";
+import type { Scheme } from "./scheme.ts";
+
+/** The body exactly as it arrived. A string stands for its UTF-8 bytes. */
+export type RawBody = Uint8Array | ArrayBuffer | string;
+
+/** A `Headers`, Node's header object, or a record with names in any letter case. */
+export type HeadersInput =
+  | { get(name: string): string | null | undefined }
+  | Readonly<Record<string, string | number | readonly string[] | null | undefined>>;
+
+/**
+ * One secret, or several while one replaces another. `undefined` is allowed so that an environment
+ * variable can be passed as it is, and throws `invalid_secret`.
+ */
+export type Secret = string | undefined | readonly (string | undefined)[];
+
+export interface VerifierOptions<P extends Provider = Provider> {
+  provider: P;
+  /** The signing secret or public key, as the sender shows it. */
+  secret: Secret;
+  /** How the sender signs, when `provider` is `"custom"`. */
+  scheme?: Scheme | undefined;
+  /** How many seconds the timestamp may be from now. 300, unless the sender needs longer. */
+  tolerance?: number | undefined;
+  /** The largest body, in bytes. 1 MiB, unless the sender documents more. */
+  maxBody?: number | undefined;
+  /** The endpoint's ID, for schemes that sign it. */
+  endpointId?: string | undefined;
+  /** The public address that the sender calls, for schemes that sign the URL. */
+  url?: string | URL | undefined;
+  /** What `dedupeKey` is made from. */
+  dedupe?: "id" | "body" | "off" | undefined;
+  /** A JSON pointer to the value that becomes the event's `subject`. */
+  subject?: string | undefined;
+}
+
+export interface RequestContext {
+  /** The time to check against. Now, by default. */
+  now?: Date | undefined;
+  /** The request's URL, for schemes that sign it. */
+  url?: string | URL | undefined;
+  /** The request's method. POST, by default. */
+  method?: string | undefined;
+}
+
+export interface SignOptions extends RequestContext {
+  /** For senders that put the ID in a header. By default the body's own, or a random one. */
+  id?: string | undefined;
+  /** Other headers to send, such as the event's type. Those that the scheme covers are signed. */
+  headers?: Readonly<Record<string, string>> | undefined;
+}
+
+/** A request that passed. */
+export interface WebhookEvent {
+  /** The sender's event ID, if it gives one. */
+  readonly id: string | null;
+  /** Equal for copies of one event, and never for distinct ones. Null when in doubt. */
+  readonly dedupeKey: string | null;
+  readonly type: string | null;
+  /** The report, job or other thing that the event is about. */
+  readonly subject: string | null;
+  /** Null if the sender signs no time. */
+  readonly signedAt: Date | null;
+  /** The bytes that were signed. */
+  readonly body: Uint8Array;
+  /** Parses the body. Throws `invalid_envelope` if it is not JSON. */
+  json<T = unknown>(): T;
+}
+
+/** A delivery from the Hookward Worker. Its `id` is the delivery ID. */
+export interface HookwardEvent extends WebhookEvent {
+  /** The source's name in the Worker's configuration. */
+  readonly source: string | null;
+  /** The original sender's event ID. */
+  readonly eventId: string | null;
+  /** `webhook`, `feed`, or `gateway` for Hookward's own notices. */
+  readonly via: string | null;
+}
+
+/** The event that a provider's verifier gives. */
+export type EventOf<P extends Provider> = P extends "hookward" ? HookwardEvent : WebhookEvent;
+
+/** Everything named `verify…` throws a `WebhookError` or a `ConfigError` on failure. */
+export interface Verifier<Event = WebhookEvent> {
+  /** The largest body, in bytes. Stop reading a request once it is past this. */
+  readonly maxBody: number;
+  /** The status that this sender needs for an accepted event. */
+  readonly acceptedStatus: 200 | 204;
+  /** Checks the size, time and signature, and then the sender's envelope. */
+  verify(body: RawBody, headers: HeadersInput, context?: RequestContext): Event;
+  /** Checks the size, time and signature only. */
+  verifySignature(body: RawBody, headers: HeadersInput, context?: RequestContext): void;
+  /** Reads a Fetch API request, no further than `maxBody`, and verifies it. */
+  verifyRequest(request: Request, context?: RequestContext): Promise<Event>;
+  /** The headers that the sender would send with this body, for your own tests. */
+  sign(body: RawBody, options?: SignOptions): Record<string, string>;
+}
