@@ -120,12 +120,16 @@ impl Shard {
         attempts.len()
     }
 
+    pub fn wait_for_alarm(&mut self) {
+        self.now = self.alarm.take().expect("no alarm is set");
+        self.tell(|inbox, cx| inbox.ring(cx, None)).unwrap();
+    }
+
     /// Lets time pass, with the alarm ringing when it is due and the cron coming at the end.
     pub fn wait(&mut self, millis: i64) {
         let end = self.now + millis;
-        while let Some(time) = self.alarm.take_if(|time| *time <= end) {
-            self.now = time;
-            self.tell(|inbox, cx| inbox.ring(cx, None)).unwrap();
+        while self.alarm.is_some_and(|time| time <= end) {
+            self.wait_for_alarm();
         }
         self.now = end;
         let alarm = self.alarm;

@@ -16,7 +16,7 @@ fn four_days_of_failure_follow_the_schedule_and_end_in_a_dead_letter() {
     let mut times = Vec::new();
     while shard.stored("a") == stored("pending", true) {
         times.extend((shard.answer(500) == 1).then_some((shard.now - START) / SECOND));
-        shard.wait(shard.alarm.map_or(0, |alarm| alarm - shard.now));
+        shard.wait_for_alarm();
     }
     assert_eq!(times[..8], [0, 5, 35, 155, 755, 2555, 6155, 9755]);
     assert_eq!(times.last(), Some(&(4 * DAY / SECOND)));
@@ -62,7 +62,7 @@ fn a_backlog_goes_six_at_a_time_and_at_most_forty_five_for_each_alarm() {
 
     let mut runs = Vec::new();
     while shard.stored("99") == stored("pending", true) {
-        shard.wait(1);
+        shard.wait_for_alarm();
         let batches = std::iter::from_fn(|| Some(shard.answer(200)).filter(|count| *count > 0));
         runs.push(batches.inspect(|count| assert!(*count <= 6)).sum::<usize>());
     }
