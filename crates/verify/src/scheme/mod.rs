@@ -1,4 +1,4 @@
-//! How a sender signs, as data. `docs/custom-schemes.md` describes the written form.
+//! How a sender signs, as data. `parse` reads the written form.
 
 mod encoding;
 mod parse;

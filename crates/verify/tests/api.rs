@@ -1,0 +1,115 @@
+//! What only Rust callers can reach. `tests/library` covers the rest through the npm package.
+
+#![cfg(test)]
+
+use std::cell::Cell;
+use std::rc::Rc;
+
+use hmac::{Hmac, KeyInit, Mac};
+use hookward_verify::{
+    Code, Error, HmacKey, Host, Options, Request, Sender, Signing, Verified, Verifier,
+    encode_header_value, providers,
+};
+
+const NOW_MS: i64 = 1_800_000_000_000;
+const BODY: &[u8] = br#"{"id":"evt_1","type":"a","event":"a","event_id":"evt_1"}"#;
+
+fn sender(provider: &str) -> Sender {
+    Sender::new(Options { provider: provider.into(), ..Options::default() }).unwrap()
+}
+
+fn verifier(provider: &str, secrets: &[&str]) -> Verifier {
+    Verifier::new(sender(provider), secrets).unwrap()
+}
+
+fn verify<'a>(
+    verifier: &Verifier,
+    headers: &'a Vec<(String, String)>,
+) -> Result<Verified<'a>, Error> {
+    verifier.verify(&Request { headers, body: BODY, method: "POST", url: None, now_ms: NOW_MS })
+}
+
+#[test]
+fn every_preset_parses() {
+    for provider in providers() {
+        assert_eq!(sender(provider).provider(), provider);
+    }
+}
+
+#[test]
+fn first_secret_signs_first_or_alone() {
+    let signing = Signing { first_secret: 1, ..Signing::new(BODY, NOW_MS) };
+
+    let xberg = verifier("xberg", &["old", "new"]);
+    let headers = xberg.sign(&signing).unwrap();
+    assert_eq!(headers, verifier("xberg", &["new"]).sign(&signing).unwrap());
+    assert_eq!(verify(&xberg, &headers).unwrap().secret_index(), 1);
+
+    let in_order = verifier("stripe", &["new", "old"]).sign(&Signing::new(BODY, NOW_MS));
+    assert_eq!(verifier("stripe", &["old", "new"]).sign(&signing), in_order);
+}
+
+#[derive(Default)]
+struct CountingHost {
+    calls: Cell<usize>,
+}
+
+impl Host for CountingHost {
+    fn hmac(&self, key: HmacKey<'_>, parts: &[&[u8]]) -> Option<Vec<u8>> {
+        self.calls.set(self.calls.get() + 1);
+        let mac = Hmac::<sha2::Sha256>::new_from_slice(key.bytes).ok()?;
+        Some(mac.chain_update(parts.concat()).finalize().into_bytes().to_vec())
+    }
+}
+
+#[test]
+fn the_host_computes_for_signing_and_verifying() {
+    let host = Rc::new(CountingHost::default());
+    let hosted = verifier("stripe", &["secret"]).with_host(host.clone());
+    let signing = Signing::new(BODY, NOW_MS);
+    let headers = hosted.sign(&signing).unwrap();
+
+    assert_eq!(headers, verifier("stripe", &["secret"]).sign(&signing).unwrap());
+    assert_eq!(verify(&hosted, &headers).unwrap().id(), Some("evt_1"));
+    assert_eq!(host.calls.get(), 2);
+}
+
+#[test]
+fn an_empty_digest_from_the_host_does_not_match_an_empty_signature() {
+    struct BrokenHost;
+    impl Host for BrokenHost {
+        fn hmac(&self, _: HmacKey<'_>, _: &[&[u8]]) -> Option<Vec<u8>> {
+            Some(Vec::new())
+        }
+    }
+    let hosted = verifier("github", &["secret"]).with_host(Rc::new(BrokenHost));
+    let headers = vec![("X-Hub-Signature-256".to_owned(), "sha256=".to_owned())];
+    assert_eq!(verify(&hosted, &headers).unwrap_err().code(), Code::SignatureMismatch);
+}
+
+#[test]
+fn feed_items_get_the_envelope_check() {
+    let probb = sender("probb");
+    let envelope = probb.describe(br#"{"id":"e","type":"t","data":{"batchId":7}}"#).unwrap();
+    assert_eq!(envelope.id.as_deref(), Some("e"));
+    assert_eq!(envelope.subject.as_deref(), Some("7"));
+    assert_eq!(probb.describe(br#"{"id":"e"}"#).unwrap_err().code(), Code::InvalidEnvelope);
+}
+
+#[test]
+fn header_values_are_printable_and_survive_trimming() {
+    assert_eq!(encode_header_value("report.completed a/b"), "report.completed a/b");
+    assert_eq!(encode_header_value("  é%\r\n\x7f "), "%20 %C3%A9%25%0D%0A%7F%20");
+    assert_eq!(encode_header_value(" "), "%20");
+}
+
+#[test]
+fn debug_shows_neither_secret_nor_body() {
+    let verifier = verifier("stripe", &["hunter2"]);
+    let headers = verifier.sign(&Signing::new(BODY, NOW_MS)).unwrap();
+    assert_eq!(format!("{verifier:?}"), r#"Verifier { provider: "stripe", .. }"#);
+    assert_eq!(
+        format!("{:?}", verify(&verifier, &headers).unwrap()),
+        r#"Verified { id: Some("evt_1"), event_type: Some("a"), .. }"#
+    );
+}
