@@ -16,7 +16,8 @@ pub mod store;
 #[cfg(target_arch = "wasm32")]
 mod runtime;
 
-#[cfg(all(test, not(target_arch = "wasm32")))]
+#[cfg(test)]
+#[cfg(not(target_arch = "wasm32"))]
 mod testing;
 
 /// Milliseconds since the Unix epoch.
