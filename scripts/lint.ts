@@ -6,7 +6,7 @@ import { readFlags } from "./setup/flags.ts";
 import { provideRustLinters, WASM_TARGET } from "./setup/rust.ts";
 import { announce, run } from "./setup/shell.mjs";
 
-const TYPESCRIPT_PROJECTS = ["pkg", "src/js", "scripts"];
+const TYPESCRIPT_PROJECTS = ["pkg", "src/js", "dashboard", "scripts"];
 
 const flags = readFlags("js");
 

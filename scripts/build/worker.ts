@@ -1,5 +1,6 @@
 import { announce } from "../setup/shell.mjs";
 import { bundle, redirect } from "./bundle.ts";
+import { embedDashboard } from "./dashboard.ts";
 import { writeFiles } from "./files.ts";
 import { buildWasm } from "./wasm.ts";
 
@@ -9,7 +10,7 @@ export async function buildWorker(): Promise<void> {
   const files = await bundle("static", {
     entryPoints: { index: "src/js/entry.ts" },
     tsconfig: "src/js/tsconfig.json",
-    plugins: [redirect(/^hookward:host$/, "src/js/host.ts")],
+    plugins: [redirect(/^hookward:host$/, "src/js/host.ts"), await embedDashboard()],
   });
   writeFiles("dist/worker", files);
 }
