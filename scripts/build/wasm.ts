@@ -30,6 +30,11 @@ const WASM_MODULES = {
     // Lets the entry replace an instance that has panicked.
     bindgenFlags: ["--experimental-reset-state-function", "--force-enable-abort-handler"],
   },
+  check: {
+    crate: "hookward-check",
+    directory: "crates/check",
+    bindgenFlags: [],
+  },
 } satisfies Record<string, WasmModule>;
 
 type WasmName = keyof typeof WASM_MODULES;
