@@ -1,3 +1,4 @@
+import { readFileSync } from "node:fs";
 import { announce } from "../setup/shell.mjs";
 import { bundle, redirect } from "./bundle.ts";
 import { embedDashboard } from "./dashboard.ts";
@@ -12,5 +13,6 @@ export async function buildWorker(): Promise<void> {
     tsconfig: "src/js/tsconfig.json",
     plugins: [redirect(/^hookward:host$/, "src/js/host.ts"), await embedDashboard()],
   });
+  files.set("index.d.ts", readFileSync("pkg/worker.d.ts"));
   writeFiles("dist/worker", files);
 }
