@@ -3,6 +3,8 @@ import { mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
+import { ADMIN_TOKEN, Admin, EXPECT_TOKEN } from "./admin.js";
+import { startAlertReceiver } from "./alerts.js";
 import { cleanUpAfter } from "./cleanup.js";
 import { exchange } from "./client.js";
 import { assertNoLeaks } from "./leaks.js";
@@ -14,6 +16,7 @@ import { startWorkerd } from "./workerd.js";
 import { NAMESPACE, writeConfig } from "./workerd-config.js";
 
 const BUILT_WORKER = fileURLToPath(new URL("../../dist/worker", import.meta.url));
+const BODY_ROUTE = /^\/admin\/api\/events\/[^/]+\/body/;
 
 /**
  * Starts the built Worker on workerd with fresh state, and an origin for it to deliver to. Both end
@@ -24,6 +27,8 @@ const BUILT_WORKER = fileURLToPath(new URL("../../dist/worker", import.meta.url)
  * - `destinations`: by default `{ app: {} }`. An entry's defaults are the origin's
  *   `/webhooks/{source}`, `ORIGIN_SECRET`, and a retry every 100 ms.
  * - `secrets`: added to `SECRETS`. Here and above, `undefined` removes a default.
+ * - `admin`: sets `ADMIN_TOKEN` and `EXPECT_TOKEN`, for the `admin` client that is returned.
+ * - `alerts`: points `ALERT_URL` at a stand-in, returned as `alerts` and checked for leaks too.
  * - `vars`: further bindings, as text or JSON. `SOURCES` and `DESTINATIONS` given here go as they are.
  * - `services`: Workers by binding name, each with the origin's address in `env.ORIGIN_URL`.
  * - `wrapper`: an entry module that stands in for "./index.js" and may import it.
@@ -33,15 +38,17 @@ const BUILT_WORKER = fileURLToPath(new URL("../../dist/worker", import.meta.url)
  */
 export async function startGateway(t, options = {}) {
   const origin = await startOrigin(t);
-  const gateway = new Gateway(t, origin);
+  const alerts = options.alerts ? await startAlertReceiver(t) : undefined;
+  const gateway = new Gateway(t, origin, alerts);
   await gateway.restart(options);
-  return { gateway, origin };
+  return { gateway, origin, admin: new Admin(gateway), alerts };
 }
 
 class Gateway {
   /** Every line that workerd has printed, across restarts. */
   output = [];
 
+  #alerts;
   #directory = mkdtempSync(join(tmpdir(), "hookward-test-"));
   #options = {};
   #origin;
@@ -50,7 +57,9 @@ class Gateway {
   #secrets = new Set();
   #workerd;
 
-  constructor(t, origin) {
+  constructor(t, origin, alerts) {
+    this.#alerts = alerts;
+    if (alerts) this.#secrets.add(alerts.secretPath);
     this.#origin = origin;
     cleanUpAfter(t, () => this.#finish(t));
   }
@@ -81,10 +90,10 @@ class Gateway {
   }
 
   /**
-   * Gives `{ status, headers, body, json }`. The leak check skips the admin API, which serves
+   * Gives `{ status, headers, body, json }`. The leak check skips the admin route that serves
    * bodies, and replies marked `echoes`, as handshakes and proxied ones must be.
    */
-  async request(path, { echoes = path.startsWith("/admin/api/"), ...request } = {}) {
+  async request(path, { echoes = BODY_ROUTE.test(path), ...request } = {}) {
     const reply = await exchange(this.url + path, request);
     if (!echoes) this.#replies.push(`${JSON.stringify(reply.headers)} ${reply.body}`);
     return reply;
@@ -149,7 +158,12 @@ class Gateway {
   async restart(changes = {}) {
     await this.kill();
     const options = Object.assign(this.#options, changes);
-    const secrets = { ...SECRETS, ...options.secrets };
+    const secrets = {
+      ...SECRETS,
+      ...(options.admin && { ADMIN_TOKEN, EXPECT_TOKEN }),
+      ALERT_URL: this.#alerts?.url,
+      ...options.secrets,
+    };
     for (const value of Object.values(secrets)) if (value) this.#secrets.add(value);
 
     const configArguments = writeConfig(join(this.#directory, "config"), {
@@ -173,6 +187,8 @@ class Gateway {
     }
     assertNoLeaks("the logs", this.output, [...this.#secrets]);
     assertNoLeaks("a reply", this.#replies, [...this.#secrets]);
+    const alerts = this.#alerts?.server.requests.map(({ body }) => String(body)) ?? [];
+    assertNoLeaks("an alert", alerts, [...this.#secrets]);
   }
 }
 

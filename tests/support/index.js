@@ -1,3 +1,4 @@
+export { ADMIN_TOKEN, EXPECT_TOKEN } from "./admin.js";
 export { startGateway } from "./gateway.js";
 export { BODY_MARK } from "./leaks.js";
 export { startOrigin } from "./origin.js";

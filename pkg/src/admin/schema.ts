@@ -1,0 +1,1290 @@
+// Generated from docs/openapi.yaml by `node tests/openapi/write-types.js`.
+
+export interface paths {
+    "/admin/api/status": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Counts and health of every source and destination */
+        get: operations["getStatus"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/admin/api/events": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * List events, newest first
+         * @description Filters match exactly and an empty one is ignored. Keep them the same on every page.
+         */
+        get: operations["listEvents"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/admin/api/events/{id}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** One event and its latest attempts */
+        get: operations["getEvent"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/admin/api/events/{id}/body": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** An event's body, byte for byte */
+        get: operations["getEventBody"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/admin/api/events/{id}/replay": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Deliver one event again
+         * @description By default to the destinations that gave up, or to all if none did.
+         */
+        post: operations["replayEvent"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/admin/api/replays": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Deliver many events again
+         * @description The work goes on in batches after the reply, and across restarts.
+         */
+        post: operations["startReplay"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/admin/api/replays/{id}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Progress of a bulk replay, or of abandoning a destination */
+        get: operations["getReplay"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/admin/api/destinations/{name}/pause": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Hold a destination's deliveries
+         * @description Events are still accepted. Time spent paused does not count toward `give_up_after`.
+         */
+        post: operations["pauseDestination"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/admin/api/destinations/{name}/resume": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Release a destination's deliveries */
+        post: operations["resumeDestination"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/admin/api/destinations/{name}/abandon": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Turn a removed destination's waiting deliveries into dead letters
+         * @description Progress is at `/admin/api/replays/{id}`.
+         */
+        post: operations["abandonDestination"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/admin/api/erasures": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** The latest 100 receipts, automatic erasures included */
+        get: operations["listErasures"];
+        put?: never;
+        /** Erase the body of every event about a subject */
+        post: operations["startErasure"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/admin/api/erasures/{id}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** An erasure's progress and receipt */
+        get: operations["getErasure"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/admin/api/expectations": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Expect a closing event for a subject
+         * @description Unless one arrives in time, `hookward.event_overdue` is delivered. Registering again moves the deadline.
+         */
+        post: operations["registerExpectation"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/admin/api/sources/{name}/poll": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Poll a source's feed now */
+        post: operations["pollFeed"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/admin/api/sources/{name}/quarantine": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Rejected requests and why each fails, newest first, 20 a page */
+        get: operations["listQuarantine"];
+        put?: never;
+        post?: never;
+        /** Delete every quarantined request */
+        delete: operations["clearQuarantine"];
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/admin/api/sources/{name}/quarantine/reverify": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Verify quarantined requests again, as of their arrival, and accept those that pass */
+        post: operations["reverifyQuarantine"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/admin/metrics": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Metrics for Prometheus */
+        get: operations["getMetrics"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+}
+export type webhooks = Record<string, never>;
+export interface components {
+    schemas: {
+        /** Format: date-time */
+        Time: string;
+        /** Format: date-time */
+        TimeOrNull: string | null;
+        Count: number;
+        ApiError: {
+            /** @enum {string} */
+            error: "invalid_request" | "unauthorized" | "not_found" | "unknown_source" | "unknown_destination" | "method_not_allowed" | "no_destination" | "destination_configured" | "no_feed" | "body_gone" | "body_too_large" | "feed_failed" | "invalid_config" | "unavailable";
+            message: string;
+            requestId: string;
+            code?: components["schemas"]["FeedErrorCode"];
+            /** @description The objects that did not answer, such as `shard/probb/3`. */
+            unreachable?: string[];
+        };
+        Status: {
+            now: components["schemas"]["Time"];
+            /** @description What makes `/healthz` answer 503. */
+            problems: components["schemas"]["Problem"][];
+            warnings: components["schemas"]["Warning"][];
+            /** @description Those open at the cron's last run. */
+            alerts: components["schemas"]["Alert"][];
+            sources: {
+                [key: string]: components["schemas"]["SourceStatus"];
+            };
+            destinations: {
+                [key: string]: components["schemas"]["DestinationStatus"];
+            };
+        };
+        Problem: {
+            /** @example SOURCES.probb.tolerance */
+            key: string;
+            /** @enum {string} */
+            code: "invalid_config" | "invalid_secret";
+            message: string;
+        };
+        Warning: {
+            /** @enum {string} */
+            kind: "shards_ignored" | "keying_changed" | "source_removed" | "destination_removed" | "configuration";
+            /** @description The source, destination or configuration key concerned. */
+            name: string;
+            message: string;
+        };
+        Alert: {
+            /** @example backlog/probb */
+            id: string;
+            message: string;
+            since: components["schemas"]["Time"];
+        };
+        /** @description Counts are lifetime totals. Always, accepted = pending + delivered + dead + filtered + erased. */
+        SourceStatus: {
+            configured: boolean;
+            provider: string | null;
+            /** @enum {string} */
+            mode: "queue" | "proxy";
+            shards: number | null;
+            accepted: components["schemas"]["Count"];
+            duplicates: components["schemas"]["Count"];
+            pending: components["schemas"]["Count"];
+            delivered: components["schemas"]["Count"];
+            dead: components["schemas"]["Count"];
+            filtered: components["schemas"]["Count"];
+            erased: components["schemas"]["Count"];
+            /** @description Dead events that are still stored. */
+            deadLetters: components["schemas"]["Count"];
+            oldestPendingAt: components["schemas"]["TimeOrNull"];
+            lastAcceptedAt: components["schemas"]["TimeOrNull"];
+            /** @description By the name of the Worker secret. */
+            secrets: {
+                [key: string]: components["schemas"]["SecretStatus"];
+            };
+            destinations: {
+                [key: string]: components["schemas"]["DeliveryCounts"];
+            };
+            /** @description Hookward's own notices, by type. */
+            notices: {
+                [key: string]: components["schemas"]["NoticeStatus"];
+            };
+            feed: components["schemas"]["FeedStatus"] | null;
+            /** @description Null where the source has no quarantine. */
+            quarantined: number | null;
+            /** @description Quarter hours of the last day, oldest first, with empty ones left out. */
+            traffic: components["schemas"]["Traffic"][];
+        };
+        SecretStatus: {
+            usable: boolean;
+            lastMatchedAt: components["schemas"]["TimeOrNull"];
+        };
+        DeliveryCounts: {
+            pending: components["schemas"]["Count"];
+            delivered: components["schemas"]["Count"];
+            dead: components["schemas"]["Count"];
+        };
+        NoticeStatus: {
+            count: components["schemas"]["Count"];
+            lastAt: components["schemas"]["Time"];
+        };
+        FeedStatus: {
+            lastPollAt: components["schemas"]["TimeOrNull"];
+            lastSuccessAt: components["schemas"]["TimeOrNull"];
+            nextPollAt: components["schemas"]["TimeOrNull"];
+            error: {
+                code: components["schemas"]["FeedErrorCode"];
+                message: string;
+            } | null;
+        };
+        /** @enum {string} */
+        FeedErrorCode: "unauthorized" | "rate_limited" | "unavailable" | "unexpected_status" | "unexpected_page" | "invalid_secret" | "storage";
+        Traffic: {
+            at: components["schemas"]["Time"];
+            accepted: components["schemas"]["Count"];
+            delivered: components["schemas"]["Count"];
+            /** @description Failed attempts. */
+            failed: components["schemas"]["Count"];
+        };
+        DestinationStatus: {
+            configured: boolean;
+            paused: boolean;
+            pausedAt: components["schemas"]["TimeOrNull"];
+            maxInFlight: number | null;
+            pending: components["schemas"]["Count"];
+            delivered: components["schemas"]["Count"];
+            dead: components["schemas"]["Count"];
+            /** @enum {string} */
+            breaker: "closed" | "open" | "recovering";
+            lastSuccessAt: components["schemas"]["TimeOrNull"];
+            lastFailure: {
+                at: components["schemas"]["Time"];
+                status: components["schemas"]["HttpStatus"];
+                outcome: components["schemas"]["Outcome"];
+            } | null;
+        };
+        /**
+         * @description `erased`, `filtered`, else `pending` if any destination waits, else `dead` if any gave up, else `delivered`.
+         * @enum {string}
+         */
+        EventState: "pending" | "delivered" | "dead" | "filtered" | "erased";
+        EventPage: {
+            events: components["schemas"]["Event"][];
+            nextCursor: components["schemas"]["NextCursor"];
+        };
+        /** @description Null on the last page. */
+        NextCursor: string | null;
+        Event: {
+            id: components["schemas"]["DeliveryId"];
+            source: string;
+            /** @description The sender's ID for the event. */
+            eventId: string | null;
+            type: string | null;
+            subject: string | null;
+            state: components["schemas"]["EventState"];
+            /** @enum {string} */
+            via: "webhook" | "feed" | "gateway";
+            tombstone: boolean;
+            receivedAt: components["schemas"]["Time"];
+            /** @description Of the body, in bytes. */
+            size: components["schemas"]["Count"];
+            contentType: string | null;
+            hasBody: boolean;
+            deliveries: components["schemas"]["Delivery"][];
+        };
+        EventDetail: components["schemas"]["Event"] & {
+            /** @description The last 10 of each delivery, oldest first. */
+            attempts: components["schemas"]["Attempt"][];
+        };
+        DeliveryId: string;
+        Delivery: {
+            destination: string;
+            /** @enum {string} */
+            state: "pending" | "delivered" | "dead" | "erased";
+            /** @description What the origin sees. It is the event's `id` until a replay with `newId`. */
+            deliveryId: components["schemas"]["DeliveryId"];
+            attemptCount: components["schemas"]["Count"];
+            nextAttemptAt: components["schemas"]["TimeOrNull"];
+            lastAttempt: components["schemas"]["Attempt"] | null;
+        };
+        /** @description The origin's response body is never kept. */
+        Attempt: {
+            destination: string;
+            number: number;
+            at: components["schemas"]["Time"];
+            durationMs: components["schemas"]["Count"];
+            status: components["schemas"]["HttpStatus"];
+            outcome: components["schemas"]["Outcome"];
+        };
+        /** @description The origin's status, or null if it gave none. */
+        HttpStatus: number | null;
+        /** @enum {string} */
+        Outcome: "delivered" | "redirect" | "http_error" | "timeout" | "network_error" | "interrupted" | "internal_error";
+        EventReplayRequest: {
+            destination?: string;
+            newId?: components["schemas"]["NewId"];
+        };
+        /** @description Deliver under a new ID, to get past the origin's own dedupe. */
+        NewId: boolean;
+        /** @description Count the events and change nothing. */
+        DryRun: boolean;
+        EventReplay: {
+            id: components["schemas"]["DeliveryId"];
+            deliveryId: components["schemas"]["DeliveryId"];
+            destinations: string[];
+        };
+        ReplayRequest: {
+            source?: string;
+            /**
+             * @description `dead` if left out. With `destination`, it is matched against that delivery where the event has one.
+             * @enum {string}
+             */
+            state?: "pending" | "delivered" | "dead" | "filtered";
+            destination?: string;
+            type?: string;
+            since?: components["schemas"]["Time"];
+            until?: components["schemas"]["Time"];
+            newId?: components["schemas"]["NewId"];
+            dryRun?: components["schemas"]["DryRun"];
+        };
+        /** @description Jobs are kept for 90 days. */
+        Progress: {
+            /** @description Null on a dry run. */
+            id: string | null;
+            /** @description Events matched; once done, events handled. */
+            count: components["schemas"]["Count"];
+            processed: components["schemas"]["Count"];
+            done: boolean;
+            dryRun: boolean;
+            createdAt: components["schemas"]["Time"];
+            finishedAt: components["schemas"]["TimeOrNull"];
+        };
+        Job: components["schemas"]["Progress"];
+        Pause: {
+            name: string;
+            paused: boolean;
+        };
+        ErasureRequest: {
+            source: string;
+            subject: string;
+            /** @description Also erase the subject's later events, for the dedupe window. */
+            suppress?: boolean;
+            dryRun?: components["schemas"]["DryRun"];
+        };
+        Erasure: components["schemas"]["Progress"] & {
+            source: string;
+            subject: string;
+            suppress: boolean;
+            /** @description Quarantined requests about the subject. */
+            quarantined: components["schemas"]["Count"];
+        };
+        ErasureList: {
+            erasures: components["schemas"]["Erasure"][];
+        };
+        ExpectationRequest: {
+            source: string;
+            subject: string;
+            /**
+             * @description A duration, at most the source's dedupe window.
+             * @example 10m
+             */
+            within: string;
+        };
+        Expectation: {
+            source: string;
+            subject: string;
+            dueAt: components["schemas"]["Time"];
+        };
+        Poll: {
+            pages: components["schemas"]["Count"];
+            accepted: components["schemas"]["Count"];
+            duplicates: components["schemas"]["Count"];
+            skipped: components["schemas"]["Count"];
+            unusable: components["schemas"]["Count"];
+            /** @description Whether the feed was read to its end. */
+            done: boolean;
+        };
+        QuarantinePage: {
+            requests: components["schemas"]["QuarantinedRequest"][];
+            nextCursor: components["schemas"]["NextCursor"];
+        };
+        QuarantinedRequest: {
+            id: string;
+            receivedAt: components["schemas"]["Time"];
+            size: components["schemas"]["Count"];
+            /** @description The error that the sender was given. */
+            code: string;
+            /** @description Whether it verifies under today's configuration. */
+            passes: boolean;
+            diagnosis: {
+                cause: string;
+                message: string;
+            };
+        };
+        Reverification: {
+            accepted: components["schemas"]["Count"];
+            duplicates: components["schemas"]["Count"];
+            remaining: components["schemas"]["Count"];
+        };
+        QuarantineCleared: {
+            deleted: components["schemas"]["Count"];
+        };
+    };
+    responses: {
+        /** @description The job as it stands. */
+        Job: {
+            headers: {
+                [name: string]: unknown;
+            };
+            content: {
+                "application/json": components["schemas"]["Job"];
+            };
+        };
+        /** @description The erasure as it stands. Once `done`, this is its receipt. */
+        Erasure: {
+            headers: {
+                [name: string]: unknown;
+            };
+            content: {
+                "application/json": components["schemas"]["Erasure"];
+            };
+        };
+        /** @description Whether the destination is now paused. */
+        Pause: {
+            headers: {
+                [name: string]: unknown;
+            };
+            content: {
+                "application/json": components["schemas"]["Pause"];
+            };
+        };
+        /** @description A parameter or key is unknown or malformed. */
+        InvalidRequest: {
+            headers: {
+                [name: string]: unknown;
+            };
+            content: {
+                "application/json": components["schemas"]["ApiError"] & {
+                    /** @enum {unknown} */
+                    error?: "invalid_request";
+                };
+            };
+        };
+        /** @description The token is missing, wrong, or not good for this route. */
+        Unauthorized: {
+            headers: {
+                [name: string]: unknown;
+            };
+            content: {
+                "application/json": components["schemas"]["ApiError"] & {
+                    /** @enum {unknown} */
+                    error?: "unauthorized";
+                };
+            };
+        };
+        /** @description There is no such thing, or the admin API is off. */
+        NotFound: {
+            headers: {
+                [name: string]: unknown;
+            };
+            content: {
+                "application/json": components["schemas"]["ApiError"] & {
+                    /** @enum {unknown} */
+                    error?: "not_found" | "unknown_source" | "unknown_destination";
+                };
+            };
+        };
+        /** @description The event has nowhere to go, the destination is still configured, or the source has no feed. */
+        Conflict: {
+            headers: {
+                [name: string]: unknown;
+            };
+            content: {
+                "application/json": components["schemas"]["ApiError"] & {
+                    /** @enum {unknown} */
+                    error?: "no_destination" | "destination_configured" | "no_feed";
+                };
+            };
+        };
+        /** @description The body has been purged or erased. */
+        BodyGone: {
+            headers: {
+                [name: string]: unknown;
+            };
+            content: {
+                "application/json": components["schemas"]["ApiError"] & {
+                    /** @enum {unknown} */
+                    error?: "body_gone";
+                };
+            };
+        };
+        /** @description The request's body is over 16 KiB. */
+        BodyTooLarge: {
+            headers: {
+                [name: string]: unknown;
+            };
+            content: {
+                "application/json": components["schemas"]["ApiError"] & {
+                    /** @enum {unknown} */
+                    error?: "body_too_large";
+                };
+            };
+        };
+        /** @description The feed could not be read, for the reason in `code`. */
+        FeedFailed: {
+            headers: {
+                [name: string]: unknown;
+            };
+            content: {
+                "application/json": components["schemas"]["ApiError"] & {
+                    /** @enum {unknown} */
+                    error?: "feed_failed";
+                };
+            };
+        };
+        /** @description The configuration is broken, or an object did not answer. No partial answer is given. */
+        Unavailable: {
+            headers: {
+                [name: string]: unknown;
+            };
+            content: {
+                "application/json": components["schemas"]["ApiError"] & {
+                    /** @enum {unknown} */
+                    error?: "invalid_config" | "unavailable";
+                };
+            };
+        };
+    };
+    parameters: {
+        /** @description The delivery ID that the sender was given, `<source>_<32 hex>`. */
+        EventId: string;
+        JobId: string;
+        Destination: string;
+        Source: string;
+        /** @description The previous page's `nextCursor`. */
+        Cursor: string;
+    };
+    requestBodies: never;
+    headers: never;
+    pathItems: never;
+}
+export type Time = components['schemas']['Time'];
+export type TimeOrNull = components['schemas']['TimeOrNull'];
+export type Count = components['schemas']['Count'];
+export type ApiError = components['schemas']['ApiError'];
+export type Status = components['schemas']['Status'];
+export type Problem = components['schemas']['Problem'];
+export type Warning = components['schemas']['Warning'];
+export type Alert = components['schemas']['Alert'];
+export type SourceStatus = components['schemas']['SourceStatus'];
+export type SecretStatus = components['schemas']['SecretStatus'];
+export type DeliveryCounts = components['schemas']['DeliveryCounts'];
+export type NoticeStatus = components['schemas']['NoticeStatus'];
+export type FeedStatus = components['schemas']['FeedStatus'];
+export type FeedErrorCode = components['schemas']['FeedErrorCode'];
+export type Traffic = components['schemas']['Traffic'];
+export type DestinationStatus = components['schemas']['DestinationStatus'];
+export type EventState = components['schemas']['EventState'];
+export type EventPage = components['schemas']['EventPage'];
+export type NextCursor = components['schemas']['NextCursor'];
+export type Event = components['schemas']['Event'];
+export type EventDetail = components['schemas']['EventDetail'];
+export type DeliveryId = components['schemas']['DeliveryId'];
+export type Delivery = components['schemas']['Delivery'];
+export type Attempt = components['schemas']['Attempt'];
+export type HttpStatus = components['schemas']['HttpStatus'];
+export type Outcome = components['schemas']['Outcome'];
+export type EventReplayRequest = components['schemas']['EventReplayRequest'];
+export type NewId = components['schemas']['NewId'];
+export type DryRun = components['schemas']['DryRun'];
+export type EventReplay = components['schemas']['EventReplay'];
+export type ReplayRequest = components['schemas']['ReplayRequest'];
+export type Progress = components['schemas']['Progress'];
+export type Job = components['schemas']['Job'];
+export type Pause = components['schemas']['Pause'];
+export type ErasureRequest = components['schemas']['ErasureRequest'];
+export type Erasure = components['schemas']['Erasure'];
+export type ErasureList = components['schemas']['ErasureList'];
+export type ExpectationRequest = components['schemas']['ExpectationRequest'];
+export type Expectation = components['schemas']['Expectation'];
+export type Poll = components['schemas']['Poll'];
+export type QuarantinePage = components['schemas']['QuarantinePage'];
+export type QuarantinedRequest = components['schemas']['QuarantinedRequest'];
+export type Reverification = components['schemas']['Reverification'];
+export type QuarantineCleared = components['schemas']['QuarantineCleared'];
+export type ResponseJob = components['responses']['Job'];
+export type ResponseErasure = components['responses']['Erasure'];
+export type ResponsePause = components['responses']['Pause'];
+export type ResponseInvalidRequest = components['responses']['InvalidRequest'];
+export type ResponseUnauthorized = components['responses']['Unauthorized'];
+export type ResponseNotFound = components['responses']['NotFound'];
+export type ResponseConflict = components['responses']['Conflict'];
+export type ResponseBodyGone = components['responses']['BodyGone'];
+export type ResponseBodyTooLarge = components['responses']['BodyTooLarge'];
+export type ResponseFeedFailed = components['responses']['FeedFailed'];
+export type ResponseUnavailable = components['responses']['Unavailable'];
+export type ParameterEventId = components['parameters']['EventId'];
+export type ParameterJobId = components['parameters']['JobId'];
+export type ParameterDestination = components['parameters']['Destination'];
+export type ParameterSource = components['parameters']['Source'];
+export type ParameterCursor = components['parameters']['Cursor'];
+export type $defs = Record<string, never>;
+export interface operations {
+    getStatus: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description The status. */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Status"];
+                };
+            };
+            400: components["responses"]["InvalidRequest"];
+            401: components["responses"]["Unauthorized"];
+            404: components["responses"]["NotFound"];
+            503: components["responses"]["Unavailable"];
+        };
+    };
+    listEvents: {
+        parameters: {
+            query?: {
+                source?: string;
+                state?: components["schemas"]["EventState"];
+                type?: string;
+                subject?: string;
+                /** @description The sender's ID for the event. */
+                eventId?: string;
+                /** @description Received at or after this time. */
+                since?: components["schemas"]["Time"];
+                /** @description Received before this time. */
+                until?: components["schemas"]["Time"];
+                limit?: number;
+                /** @description The previous page's `nextCursor`. */
+                cursor?: components["parameters"]["Cursor"];
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description One page. */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["EventPage"];
+                };
+            };
+            400: components["responses"]["InvalidRequest"];
+            401: components["responses"]["Unauthorized"];
+            404: components["responses"]["NotFound"];
+            503: components["responses"]["Unavailable"];
+        };
+    };
+    getEvent: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                /** @description The delivery ID that the sender was given, `<source>_<32 hex>`. */
+                id: components["parameters"]["EventId"];
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description The event. */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["EventDetail"];
+                };
+            };
+            400: components["responses"]["InvalidRequest"];
+            401: components["responses"]["Unauthorized"];
+            404: components["responses"]["NotFound"];
+            503: components["responses"]["Unavailable"];
+        };
+    };
+    getEventBody: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                /** @description The delivery ID that the sender was given, `<source>_<32 hex>`. */
+                id: components["parameters"]["EventId"];
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description The bytes, always as a download whatever type the sender gave them. */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/octet-stream": unknown;
+                };
+            };
+            400: components["responses"]["InvalidRequest"];
+            401: components["responses"]["Unauthorized"];
+            404: components["responses"]["NotFound"];
+            410: components["responses"]["BodyGone"];
+            503: components["responses"]["Unavailable"];
+        };
+    };
+    replayEvent: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                /** @description The delivery ID that the sender was given, `<source>_<32 hex>`. */
+                id: components["parameters"]["EventId"];
+            };
+            cookie?: never;
+        };
+        requestBody?: {
+            content: {
+                "application/json": components["schemas"]["EventReplayRequest"];
+            };
+        };
+        responses: {
+            /** @description The deliveries are queued. */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["EventReplay"];
+                };
+            };
+            400: components["responses"]["InvalidRequest"];
+            401: components["responses"]["Unauthorized"];
+            404: components["responses"]["NotFound"];
+            409: components["responses"]["Conflict"];
+            410: components["responses"]["BodyGone"];
+            413: components["responses"]["BodyTooLarge"];
+            503: components["responses"]["Unavailable"];
+        };
+    };
+    startReplay: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: {
+            content: {
+                "application/json": components["schemas"]["ReplayRequest"];
+            };
+        };
+        responses: {
+            200: components["responses"]["Job"];
+            400: components["responses"]["InvalidRequest"];
+            401: components["responses"]["Unauthorized"];
+            404: components["responses"]["NotFound"];
+            413: components["responses"]["BodyTooLarge"];
+            503: components["responses"]["Unavailable"];
+        };
+    };
+    getReplay: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: components["parameters"]["JobId"];
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: components["responses"]["Job"];
+            400: components["responses"]["InvalidRequest"];
+            401: components["responses"]["Unauthorized"];
+            404: components["responses"]["NotFound"];
+            503: components["responses"]["Unavailable"];
+        };
+    };
+    pauseDestination: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                name: components["parameters"]["Destination"];
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: components["responses"]["Pause"];
+            400: components["responses"]["InvalidRequest"];
+            401: components["responses"]["Unauthorized"];
+            404: components["responses"]["NotFound"];
+            413: components["responses"]["BodyTooLarge"];
+            503: components["responses"]["Unavailable"];
+        };
+    };
+    resumeDestination: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                name: components["parameters"]["Destination"];
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: components["responses"]["Pause"];
+            400: components["responses"]["InvalidRequest"];
+            401: components["responses"]["Unauthorized"];
+            404: components["responses"]["NotFound"];
+            413: components["responses"]["BodyTooLarge"];
+            503: components["responses"]["Unavailable"];
+        };
+    };
+    abandonDestination: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                name: components["parameters"]["Destination"];
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: components["responses"]["Job"];
+            400: components["responses"]["InvalidRequest"];
+            401: components["responses"]["Unauthorized"];
+            404: components["responses"]["NotFound"];
+            409: components["responses"]["Conflict"];
+            413: components["responses"]["BodyTooLarge"];
+            503: components["responses"]["Unavailable"];
+        };
+    };
+    listErasures: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description The receipts. */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErasureList"];
+                };
+            };
+            400: components["responses"]["InvalidRequest"];
+            401: components["responses"]["Unauthorized"];
+            404: components["responses"]["NotFound"];
+            503: components["responses"]["Unavailable"];
+        };
+    };
+    startErasure: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["ErasureRequest"];
+            };
+        };
+        responses: {
+            200: components["responses"]["Erasure"];
+            400: components["responses"]["InvalidRequest"];
+            401: components["responses"]["Unauthorized"];
+            404: components["responses"]["NotFound"];
+            413: components["responses"]["BodyTooLarge"];
+            503: components["responses"]["Unavailable"];
+        };
+    };
+    getErasure: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: components["parameters"]["JobId"];
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: components["responses"]["Erasure"];
+            400: components["responses"]["InvalidRequest"];
+            401: components["responses"]["Unauthorized"];
+            404: components["responses"]["NotFound"];
+            503: components["responses"]["Unavailable"];
+        };
+    };
+    registerExpectation: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["ExpectationRequest"];
+            };
+        };
+        responses: {
+            /** @description The expectation is stored. */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Expectation"];
+                };
+            };
+            400: components["responses"]["InvalidRequest"];
+            401: components["responses"]["Unauthorized"];
+            404: components["responses"]["NotFound"];
+            413: components["responses"]["BodyTooLarge"];
+            503: components["responses"]["Unavailable"];
+        };
+    };
+    pollFeed: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                name: components["parameters"]["Source"];
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description What the poll found. */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Poll"];
+                };
+            };
+            400: components["responses"]["InvalidRequest"];
+            401: components["responses"]["Unauthorized"];
+            404: components["responses"]["NotFound"];
+            409: components["responses"]["Conflict"];
+            413: components["responses"]["BodyTooLarge"];
+            502: components["responses"]["FeedFailed"];
+            503: components["responses"]["Unavailable"];
+        };
+    };
+    listQuarantine: {
+        parameters: {
+            query?: {
+                /** @description The previous page's `nextCursor`. */
+                cursor?: components["parameters"]["Cursor"];
+            };
+            header?: never;
+            path: {
+                name: components["parameters"]["Source"];
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description One page. */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["QuarantinePage"];
+                };
+            };
+            400: components["responses"]["InvalidRequest"];
+            401: components["responses"]["Unauthorized"];
+            404: components["responses"]["NotFound"];
+            503: components["responses"]["Unavailable"];
+        };
+    };
+    clearQuarantine: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                name: components["parameters"]["Source"];
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description How many there were. */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["QuarantineCleared"];
+                };
+            };
+            400: components["responses"]["InvalidRequest"];
+            401: components["responses"]["Unauthorized"];
+            404: components["responses"]["NotFound"];
+            503: components["responses"]["Unavailable"];
+        };
+    };
+    reverifyQuarantine: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                name: components["parameters"]["Source"];
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description The outcome. */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Reverification"];
+                };
+            };
+            400: components["responses"]["InvalidRequest"];
+            401: components["responses"]["Unauthorized"];
+            404: components["responses"]["NotFound"];
+            413: components["responses"]["BodyTooLarge"];
+            503: components["responses"]["Unavailable"];
+        };
+    };
+    getMetrics: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Prometheus text format, version 0.0.4. */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "text/plain": string;
+                };
+            };
+            400: components["responses"]["InvalidRequest"];
+            401: components["responses"]["Unauthorized"];
+            404: components["responses"]["NotFound"];
+            503: components["responses"]["Unavailable"];
+        };
+    };
+}
