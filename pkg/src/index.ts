@@ -8,6 +8,8 @@ export { type Provider, providers } from "./providers.ts";
 export type { Scheme } from "./scheme.ts";
 export type {
   EventOf,
+  Explanation,
+  HandshakeReply,
   HeadersInput,
   HookwardEvent,
   RawBody,

@@ -10,17 +10,26 @@ interface Place {
   pointer?: OneOrMore<string>;
 }
 
-/** How a sender signs, with the same keys as in the Worker. See docs/custom-schemes.md. */
-export interface Scheme {
-  /** A preset that supplies every top-level key not given here. */
-  extends?: Exclude<Provider, "custom">;
-  algorithm?: "hmac-sha256";
+interface Method {
+  algorithm?:
+    | "hmac-sha256"
+    | "hmac-sha1"
+    | "hmac-sha512"
+    | "ed25519"
+    | "ed25519-sha256"
+    | "ecdsa-p256-sha256";
   /** How the secret becomes a key. */
-  key?: OneOrMore<"text" | Encoding>;
+  key?: "text" | Encoding;
   /** Dropped from the secret before it is decoded. */
   key_prefix?: string;
   /** The bytes that are signed, such as `"{timestamp}.{body}"`. */
   signed?: string;
+}
+
+/** How a sender signs, with the same keys as in the Worker. See docs/custom-schemes.md. */
+export interface Scheme extends Method {
+  /** A preset that supplies every top-level key not given here. */
+  extends?: Exclude<Provider, "custom">;
   signature?: {
     header: OneOrMore<string>;
     encoding: Encoding;
@@ -28,11 +37,14 @@ export interface Scheme {
     separator?: string;
     multiple?: boolean;
   };
+  /** Other versions of the signature. Each takes from the scheme what it does not set. */
+  alternatives?: readonly (Method & { prefix?: string })[];
+  url_style?: "exact" | "twilio" | "hubspot";
   timestamp?: {
     header?: OneOrMore<string>;
     prefix?: string;
     pointer?: string;
-    unit?: "s" | "ms";
+    unit?: "s" | "ms" | "s-or-ms" | "rfc3339";
     tolerance?: number;
     past_tolerance?: number;
   };
@@ -45,6 +57,15 @@ export interface Scheme {
     except_types?: readonly string[];
   };
   dedupe?: "id" | "body" | "off";
+  handshake?:
+    | "none"
+    | "standard-webhooks"
+    | "slack"
+    | "discord"
+    | "discord-events"
+    | "zoom"
+    | "twitch"
+    | "meta";
   max_body?: number;
   accepted_status?: 200 | 204;
   descriptive_headers?: readonly string[];

@@ -1,3 +1,4 @@
+import type { ConfigErrorCode, WebhookErrorCode } from "./errors.ts";
 import type { Provider } from "./providers.ts";
 import type { Scheme } from "./scheme.ts";
 
@@ -33,6 +34,8 @@ export interface VerifierOptions<P extends Provider = Provider> {
   dedupe?: "id" | "body" | "off" | undefined;
   /** A JSON pointer to the value that becomes the event's `subject`. */
   subject?: string | undefined;
+  /** The token that Meta's subscription check must carry. It is never used as a signing key. */
+  verifyToken?: string | undefined;
 }
 
 export interface RequestContext {
@@ -81,6 +84,38 @@ export interface HookwardEvent extends WebhookEvent {
 /** The event that a provider's verifier gives. */
 export type EventOf<P extends Provider> = P extends "hookward" ? HookwardEvent : WebhookEvent;
 
+/** The answer to a handshake: `new Response(reply.body, reply)`. */
+export interface HandshakeReply {
+  readonly status: number;
+  readonly headers: Record<string, string>;
+  /** Null when the reply is empty. */
+  readonly body: string | null;
+}
+
+/** Why a request fails. Later releases may add causes. */
+export interface Explanation {
+  /** The code that `verify` throws. Null if the request passes. */
+  readonly code: WebhookErrorCode | ConfigErrorCode | null;
+  readonly cause:
+    | "none"
+    | "as_coded"
+    | "key_is_text"
+    | "key_is_base64"
+    | "key_is_hex"
+    | "secret_quoted"
+    | "secret_newline"
+    | "newline_added"
+    | "newline_lost"
+    | "json_reserialized"
+    | "gzip_body"
+    | "clock_skew"
+    | "other_provider"
+    | "different_url"
+    | "unknown";
+  /** The cause and the fix. It holds no secret, signature or text from the request. */
+  readonly message: string;
+}
+
 /** Everything named `verify…` throws a `WebhookError` or a `ConfigError` on failure. */
 export interface Verifier<Event = WebhookEvent> {
   /** The largest body, in bytes. Stop reading a request once it is past this. */
@@ -93,6 +128,13 @@ export interface Verifier<Event = WebhookEvent> {
   verifySignature(body: RawBody, headers: HeadersInput, context?: RequestContext): void;
   /** Reads a Fetch API request, no further than `maxBody`, and verifies it. */
   verifyRequest(request: Request, context?: RequestContext): Promise<Event>;
+  /**
+   * The reply to send if the request is the sender's check of the endpoint. Any other request gives
+   * null and is not yet verified. A handshake that must be signed throws as `verify` does.
+   */
+  handshake(body: RawBody, headers: HeadersInput, context?: RequestContext): HandshakeReply | null;
+  /** Why `verify` refuses a request. It is slow and revealing: never run it for a stranger. */
+  explain(body: RawBody, headers: HeadersInput, context?: RequestContext): Explanation;
   /** The headers that the sender would send with this body, for your own tests. */
   sign(body: RawBody, options?: SignOptions): Record<string, string>;
 }

@@ -1,10 +1,13 @@
 import { parseJson, readBody, toBytes } from "./core/body.ts";
 import { Handle } from "./core/handle.ts";
+import { headerNames } from "./core/head.ts";
 import { loadCore } from "./core/load.ts";
 import { serializeOptions } from "./core/options.ts";
 import type { Provider } from "./providers.ts";
 import type {
   EventOf,
+  Explanation,
+  HandshakeReply,
   HeadersInput,
   HookwardEvent,
   RawBody,
@@ -51,6 +54,12 @@ export function createVerifier<P extends Provider>(
       return verify(body, request.headers, { now, url, method });
     },
 
+    handshake(body, headers, context) {
+      return toReply(JSON.parse(handle.call(core.handshake, toBytes(body), headers, context)));
+    },
+
+    explain: (body, headers, context) => explain(handle, toBytes(body), headers, context),
+
     sign: (body, options) => sign(handle, toBytes(body), options ?? {}),
   };
 }
@@ -68,6 +77,30 @@ function toEvent(
   const signedAt = signedAtMs === null ? null : new Date(signedAtMs);
   const event = { id, dedupeKey, type, subject, signedAt, body, json: <T>() => parseJson<T>(body) };
   return provider === "hookward" ? { ...event, source, eventId, via } : event;
+}
+
+function toReply(fields: [number, [string, string][], string] | null): HandshakeReply | null {
+  if (fields === null) return null;
+  const [status, headers, body] = fields;
+  return { status, headers: Object.fromEntries(headers), body: body || null };
+}
+
+function explain(
+  handle: Handle,
+  body: Uint8Array,
+  headers: HeadersInput,
+  context: RequestContext | undefined,
+): Explanation {
+  const names = [...handle.facts.headers, ...headerNames(headers ?? {})];
+  const explanation = handle.call(
+    (slot, head, _small, _held, nowMs) =>
+      loadCore().explain(slot, names.join("\0"), head, body, nowMs),
+    body,
+    headers,
+    context,
+    names,
+  );
+  return JSON.parse(explanation);
 }
 
 function sign(handle: Handle, body: Uint8Array, options: SignOptions): Record<string, string> {

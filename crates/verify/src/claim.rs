@@ -2,14 +2,15 @@
 
 use std::borrow::Cow;
 
-use crate::limits::{MAX_SIGNATURES, MAX_TIMESTAMPS};
+use crate::limits::{MAX_PUBLIC_KEY_SIGNATURES, MAX_SIGNATURES, MAX_TIMESTAMPS};
 use crate::scheme::{Encoding, Scheme, TimePlace, Timestamp};
 use crate::{Error, Headers};
 
 pub(crate) struct Claim<'h> {
     /// The ID header, if the scheme signs it.
     pub(crate) id: Option<Cow<'h, str>>,
-    pub(crate) signatures: Vec<Vec<u8>>,
+    /// The signatures for each of the scheme's methods, in order.
+    pub(crate) signatures: Vec<Vec<Vec<u8>>>,
     /// The times that are within the tolerance. Empty if the scheme has no time in a header.
     pub(crate) times: Vec<Time>,
 }
@@ -21,10 +22,11 @@ pub(crate) struct Time {
 }
 
 impl<'h> Claim<'h> {
+    /// Without `now_ms`, every time counts as within the tolerance.
     pub(crate) fn read(
         scheme: &Scheme,
         headers: &'h dyn Headers,
-        now_ms: i64,
+        now_ms: Option<i64>,
     ) -> Result<Self, Error> {
         let header = &scheme.signature;
         let name = header.names.preferred();
@@ -37,12 +39,17 @@ impl<'h> Claim<'h> {
         };
 
         let listed = entries(&value, header.separator.as_deref());
-        let prefix = &scheme.method.prefix;
-        if !listed.iter().any(|entry| entry.starts_with(prefix)) {
-            let problem = format!("has no entry that starts with \"{prefix}\"");
+        let is_known = |entry: &&str| scheme.methods().any(|it| entry.starts_with(&it.prefix));
+        if !listed.iter().any(is_known) {
+            let problem = format!("has no entry that starts with \"{}\"", scheme.method.prefix);
             return Err(Error::malformed_header(name, &problem));
         }
-        let signatures = signatures(name, &listed, prefix, header.encoding)?;
+        let signatures = scheme.methods().map(|method| {
+            let is_hmac = method.algorithm.is_hmac();
+            let limit = if is_hmac { MAX_SIGNATURES } else { MAX_PUBLIC_KEY_SIGNATURES };
+            signatures(name, &listed, &method.prefix, header.encoding, limit)
+        });
+        let signatures = signatures.collect::<Result<_, _>>()?;
 
         let times = match (&scheme.timestamp, &time_header) {
             (Some(timestamp), Some((name, value))) => {
@@ -59,6 +66,9 @@ impl<'h> Claim<'h> {
 
 /// Splits a header at its separator, and at the `", "` that joins a header sent twice.
 pub(crate) fn entries<'v>(value: &'v str, separator: Option<&str>) -> Vec<&'v str> {
+    // A separator such as `", "` is written with its space, and read with or without it.
+    let separator =
+        separator.map(|text| if text.trim_ascii().is_empty() { text } else { text.trim_ascii() });
     let mut entries = Vec::new();
     for sent in value.split(", ") {
         match separator {
@@ -75,11 +85,12 @@ pub(crate) fn signatures(
     entries: &[&str],
     prefix: &str,
     encoding: Encoding,
+    limit: usize,
 ) -> Result<Vec<Vec<u8>>, Error> {
     let decoded = entries.iter().filter_map(|entry| encoding.decode(entry.strip_prefix(prefix)?));
-    let signatures: Vec<_> = decoded.take(MAX_SIGNATURES + 1).collect();
-    if signatures.len() > MAX_SIGNATURES {
-        let problem = format!("holds more than {MAX_SIGNATURES} signatures");
+    let signatures: Vec<_> = decoded.take(limit + 1).collect();
+    if signatures.len() > limit {
+        let problem = format!("holds more than {limit} signatures");
         return Err(Error::malformed_header(header, &problem));
     }
     Ok(signatures)
@@ -91,7 +102,7 @@ fn fresh_times(
     header: &str,
     entries: &[&str],
     prefix: &str,
-    now_ms: i64,
+    now_ms: Option<i64>,
 ) -> Result<Vec<Time>, Error> {
     let mut fresh: Vec<Time> = Vec::new();
     let mut refusal = None;
@@ -99,7 +110,7 @@ fn fresh_times(
         let Some(ms) = timestamp.unit.parse(text) else {
             continue;
         };
-        match timestamp.check(ms, now_ms) {
+        match timestamp.check(ms, now_ms.unwrap_or(ms)) {
             Ok(()) if fresh.iter().any(|time| time.text == text) => {}
             Ok(()) if fresh.len() == MAX_TIMESTAMPS => {
                 let problem = format!("holds more than {MAX_TIMESTAMPS} timestamps");

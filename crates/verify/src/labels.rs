@@ -6,7 +6,8 @@ use std::borrow::Cow;
 
 use percent_encoding::{AsciiSet, CONTROLS, percent_decode_str, utf8_percent_encode};
 
-use crate::key::{MacKey, is_among};
+use crate::limits::MAX_SIGNATURES;
+use crate::mac::{MacKey, is_among};
 use crate::request::optional_header;
 use crate::scheme::Encoding;
 use crate::{Code, Error, Headers, claim};
@@ -72,7 +73,8 @@ pub(crate) fn entry(key: &MacKey, message: &str) -> String {
 pub(crate) fn signatures(headers: &dyn Headers) -> Result<Vec<Vec<u8>>, Error> {
     let value = optional_header(headers, HEADER)?.filter(|value| !value.is_empty());
     let value = value.ok_or_else(|| Error::missing_header(HEADER))?;
-    claim::signatures(HEADER, &claim::entries(&value, Some(" ")), PREFIX, Encoding::Base64)
+    let entries = claim::entries(&value, Some(" "));
+    claim::signatures(HEADER, &entries, PREFIX, Encoding::Base64, MAX_SIGNATURES)
 }
 
 pub(crate) fn check<'k>(

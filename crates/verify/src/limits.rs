@@ -9,11 +9,17 @@ pub(crate) const MAX_HEADER_BYTES: usize = 8 * 1024;
 /// Senders list one signature per active secret, so two or three.
 pub(crate) const MAX_SIGNATURES: usize = 32;
 
+/// Each public-key signature costs a pass over the body, unlike an HMAC, which is computed once.
+pub(crate) const MAX_PUBLIC_KEY_SIGNATURES: usize = 12;
+
 /// Each distinct timestamp costs a pass over the body. A header sent twice may hold two.
 pub(crate) const MAX_TIMESTAMPS: usize = 4;
 
 /// Parsers at the origin recurse, and Python's gives up at about twice this depth.
 pub(crate) const MAX_JSON_DEPTH: usize = 512;
+
+/// Handshakes are about a kilobyte, so a larger body is not searched for one.
+pub(crate) const MAX_HANDSHAKE_BYTES: usize = 64 * 1024;
 
 /// A longer ID, type or subject counts as absent, so that each fits a header once encoded.
 pub(crate) const MAX_FIELD_BYTES: usize = 1024;

@@ -8,8 +8,41 @@ macro_rules! presets {
     };
 }
 
-const PRESETS: &[(&str, &str)] =
-    presets!["github", "hookward", "probb", "standard-webhooks", "stripe", "xberg"];
+const PRESETS: &[(&str, &str)] = presets![
+    "clerk",
+    "discord",
+    "discord-events",
+    "github",
+    "gitlab",
+    "hookward",
+    "hubspot",
+    "lemonsqueezy",
+    "linear",
+    "meta",
+    "mux",
+    "openai",
+    "paddle",
+    "pagerduty",
+    "polar",
+    "probb",
+    "razorpay",
+    "resend",
+    "sendgrid",
+    "sentry",
+    "shopify",
+    "slack",
+    "square",
+    "standard-webhooks",
+    "stripe",
+    "svix",
+    "twilio",
+    "twitch",
+    "typeform",
+    "vercel",
+    "workos",
+    "xberg",
+    "zoom",
+];
 
 /// The name of every preset. The provider `custom` is not one.
 pub fn providers() -> impl Iterator<Item = &'static str> {

@@ -1,13 +1,13 @@
-use std::borrow::Cow;
 use std::str::FromStr;
 use std::sync::Arc;
 
 use serde_json::Value;
 
+use crate::handshake::Handshake;
 use crate::json::Pointer;
 use crate::presets::{preset, providers};
 use crate::scheme::{Part, Scheme, TimePlace, Timestamp, Tolerance};
-use crate::{Envelope, Error, envelope, key, labels};
+use crate::{Envelope, Error, envelope, key, labels, url};
 
 /// What two requests must share to count as one event.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -63,7 +63,7 @@ pub struct Sender {
     pub(crate) scheme: Arc<Scheme>,
     pub(crate) dedupe: Dedupe,
     pub(crate) endpoint_id: Option<String>,
-    url: Option<String>,
+    pub(crate) url: Option<String>,
 }
 
 impl Sender {
@@ -91,7 +91,7 @@ impl Sender {
             provider,
             dedupe,
             endpoint_id: endpoint_id(&scheme, options.endpoint_id.as_deref())?,
-            url: options.url.as_deref().map(public_url).transpose()?,
+            url: options.url.as_deref().map(url::configured).transpose()?,
             scheme: Arc::new(scheme),
         })
     }
@@ -124,16 +124,20 @@ impl Sender {
 
     /// Whether verifying needs the URL.
     pub fn signs_url(&self) -> bool {
-        self.scheme.method.signed.has(&Part::Url)
+        self.scheme.signs(&Part::Url)
     }
 
     /// Whether a secret can be turned into a key, and if not, why.
     pub fn check_secret(&self, secret: &str) -> Result<(), Error> {
-        key::keys(&self.scheme.method, secret).map(drop)
+        key::keys(&self.scheme, secret).map(drop)
     }
 
     /// Whether a request can be signed afresh in this scheme, and if not, why.
     pub fn can_resign(&self) -> Result<(), Error> {
+        if !self.scheme.methods().any(|method| method.algorithm.is_hmac()) {
+            let problem = "signs with a private key that only the sender holds";
+            return Err(Error::config("provider", problem));
+        }
         if let Some(Timestamp { place: TimePlace::Body(_), .. }) = self.scheme.timestamp {
             let problem = "has its timestamp in the body, where a new signature cannot renew it";
             return Err(Error::config("provider", problem));
@@ -158,7 +162,8 @@ impl Sender {
         if let Some(Timestamp { place: TimePlace::Header(header), .. }) = &scheme.timestamp {
             names.extend(header.iter());
         }
-        names.extend(scheme.method.signed.headers());
+        names.extend(scheme.methods().flat_map(|method| method.signed.headers()));
+        names.extend(scheme.handshake.and_then(Handshake::header));
         names.extend(scheme.event_type.header.iter());
         if scheme.hookward_labels {
             names.push(labels::HEADER);
@@ -182,26 +187,6 @@ impl Sender {
     /// The envelope check alone, for an item of the sender's feed, which has no headers.
     pub fn describe(&self, body: &[u8]) -> Result<Envelope, Error> {
         envelope::read(&self.scheme, body, None)
-    }
-
-    /// The URL as the sender saw it: the configured address, with the request's query if it has
-    /// one, or else the request's own. Empty if the scheme does not sign it.
-    pub(crate) fn signed_url<'a>(&'a self, seen: Option<&'a str>) -> Result<Cow<'a, str>, Error> {
-        match (self.url.as_deref(), seen) {
-            _ if !self.signs_url() => Ok("".into()),
-            (Some(public), _) => Ok(match seen.and_then(|seen| seen.split_once('?')) {
-                Some((_, query)) => {
-                    let address = public.split_once('?').map_or(public, |(address, _)| address);
-                    [address, "?", query].concat().into()
-                }
-                None => public.into(),
-            }),
-            (None, Some(seen)) if is_absolute(seen) => Ok(seen.into()),
-            (None, _) => Err(Error::config(
-                "url",
-                "is required, since this provider signs the full address that it calls",
-            )),
-        }
     }
 }
 
@@ -227,19 +212,4 @@ fn endpoint_id(scheme: &Scheme, id: Option<&str>) -> Result<Option<String>, Erro
         }
         id => Ok(id.map(str::to_owned)),
     }
-}
-
-/// Kept as written, since parsing would drop a default port or re-encode what the sender signs.
-fn public_url(url: &str) -> Result<String, Error> {
-    let url = url.trim();
-    if !is_absolute(url) {
-        return Err(Error::config("url", "must start with https:// or http://"));
-    }
-    Ok(url.split_once('#').map_or(url, |(sent, _)| sent).to_owned())
-}
-
-fn is_absolute(url: &str) -> bool {
-    url.split_once("://").is_some_and(|(scheme, _)| {
-        scheme.eq_ignore_ascii_case("https") || scheme.eq_ignore_ascii_case("http")
-    })
 }

@@ -1,10 +1,10 @@
 use std::borrow::Cow;
 
+use crate::key::Key;
 use crate::message::{Message, Values};
 use crate::request::HeaderNames;
-use crate::scheme::{TimePlace, Timestamp};
-use crate::verifier::Key;
-use crate::{Error, Headers, Verifier, labels};
+use crate::scheme::{Part, TimePlace, Timestamp};
+use crate::{Error, Headers, Verifier, labels, twilio};
 
 /// A request to be signed.
 #[derive(Clone, Copy)]
@@ -35,12 +35,15 @@ impl<'a> Signing<'a> {
 impl Verifier {
     /// Whether a request can be signed afresh with these secrets, and if not, why.
     pub fn can_resign(&self) -> Result<(), Error> {
-        self.sender.can_resign()
+        self.sender.can_resign()?;
+        self.signing_keys(0).map(drop)
     }
 
     /// Signs as the sender would, and gives the headers to add.
     pub fn sign(&self, signing: &Signing<'_>) -> Result<Vec<(String, String)>, Error> {
         let scheme = &*self.sender.scheme;
+        let keys = self.signing_keys(signing.first_secret)?;
+        let body = self.local(signing.body);
         let id = self.id_to_sign(signing)?;
         let timestamp = match &scheme.timestamp {
             Some(timestamp) => timestamp.unit.format(signing.now_ms),
@@ -48,11 +51,19 @@ impl Verifier {
         };
         let timestamp = timestamp.ok_or_else(|| Error::config("now", "is out of range"))?;
         let url = self.sender.signed_url(signing.url)?;
+        let twilio_form = match scheme.signs(&Part::TwilioForm) {
+            true => twilio::form(&url, &body).map_err(|_| {
+                Error::config("url", "must have a bodySHA256 parameter that is the body's hash")
+            })?,
+            false => String::new(),
+        };
+        let spellings = scheme.url_style.spellings(&url);
         let values = Values {
             id: id.as_deref().unwrap_or_default(),
             timestamp: &timestamp,
             method: signing.method,
-            url: &url,
+            url: spellings.first().unwrap_or(&url),
+            twilio_form: &twilio_form,
             endpoint_id: self.sender.endpoint_id.as_deref().unwrap_or_default(),
             headers: signing.headers,
         };
@@ -77,13 +88,13 @@ impl Verifier {
             _ => {}
         }
 
-        let keys = self.signing_keys(signing.first_secret);
-        let message = Message::new(&scheme.method.signed, values)?;
-        let body = self.local(signing.body);
-        entries.extend(keys.iter().map(|(index, key)| {
-            let mac = key.mac.sign(*index, &message, &body);
-            format!("{}{}", scheme.method.prefix, scheme.signature.encoding.encode(&mac))
-        }));
+        for (index, key) in &keys {
+            let (Some(mac), Some(method)) = (key.mac(), scheme.methods().nth(key.method)) else {
+                continue;
+            };
+            let mac = mac.sign(*index, &Message::new(&method.signed, values)?, &body);
+            entries.push(format!("{}{}", method.prefix, scheme.signature.encoding.encode(&mac)));
+        }
         let separator = scheme.signature.separator.as_deref().unwrap_or_default();
         headers.push((name(&scheme.signature.names), entries.join(separator)));
 
@@ -116,13 +127,17 @@ impl Verifier {
 
     /// The keys to sign with, and their indexes. An unknown `first_secret`, such as one that has
     /// since been removed, leaves the configured order.
-    fn signing_keys(&self, first_secret: usize) -> Vec<(usize, &Key)> {
+    fn signing_keys(&self, first_secret: usize) -> Result<Vec<(usize, &Key)>, Error> {
+        let shared = self.keys.iter().enumerate().filter(|(_, key)| key.mac().is_some());
         let (mut keys, rest): (Vec<_>, Vec<_>) =
-            self.keys.iter().enumerate().partition(|(_, key)| key.secret_index == first_secret);
+            shared.partition(|(_, key)| key.secret_index == first_secret);
         keys.extend(rest);
+        if keys.is_empty() {
+            return Err(Error::config("secret", "is a public key, which can verify but not sign"));
+        }
         if !self.sender.scheme.signature.multiple {
             keys.truncate(1);
         }
-        keys
+        Ok(keys)
     }
 }

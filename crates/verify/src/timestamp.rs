@@ -1,5 +1,11 @@
+use time::OffsetDateTime;
+use time::format_description::well_known::Rfc3339;
+
 use crate::scheme::{Timestamp, Unit};
 use crate::{Code, Error};
+
+/// As seconds this is the year 5138, and as milliseconds 1973.
+const FIRST_MILLISECONDS: i64 = 100_000_000_000;
 
 impl Unit {
     /// The time in Unix milliseconds.
@@ -7,14 +13,30 @@ impl Unit {
         match self {
             Self::Seconds => digits(text)?.checked_mul(1000),
             Self::Milliseconds => digits(text),
+            Self::SecondsOrMilliseconds => {
+                digits(text).map(|time| if time < FIRST_MILLISECONDS { time * 1000 } else { time })
+            }
+            Self::Rfc3339 => {
+                let time = OffsetDateTime::parse(text, &Rfc3339).ok()?;
+                Some(time.unix_timestamp() * 1000 + i64::from(time.millisecond()))
+            }
         }
     }
 
     pub(crate) fn format(self, ms: i64) -> Option<String> {
         match self {
             _ if ms < 0 => None,
-            Self::Seconds => Some((ms / 1000).to_string()),
+            Self::Seconds | Self::SecondsOrMilliseconds => Some((ms / 1000).to_string()),
             Self::Milliseconds => Some(ms.to_string()),
+            Self::Rfc3339 => {
+                let time = OffsetDateTime::from_unix_timestamp(ms / 1000).ok()?;
+                let (year, month, day) = time.to_calendar_date();
+                let (hour, minute, second) = time.to_hms();
+                let (month, ms) = (u8::from(month), ms % 1000);
+                Some(format!(
+                    "{year}-{month:02}-{day:02}T{hour:02}:{minute:02}:{second:02}.{ms:03}Z"
+                ))
+            }
         }
     }
 
@@ -22,6 +44,8 @@ impl Unit {
         match self {
             Self::Seconds => "a Unix time in seconds",
             Self::Milliseconds => "a Unix time in milliseconds",
+            Self::SecondsOrMilliseconds => "a Unix time",
+            Self::Rfc3339 => "an RFC 3339 time",
         }
     }
 }
@@ -36,7 +60,8 @@ fn digits(text: &str) -> Option<i64> {
 impl Timestamp {
     /// How long ago the request was signed, to the precision of the sender's unit.
     pub(crate) fn age_ms(&self, signed_at_ms: i64, now_ms: i64) -> i64 {
-        let excess = if self.unit == Unit::Seconds { now_ms.rem_euclid(1000) } else { 0 };
+        let whole_seconds = matches!(self.unit, Unit::Seconds | Unit::SecondsOrMilliseconds);
+        let excess = if whole_seconds { now_ms.rem_euclid(1000) } else { 0 };
         now_ms.saturating_sub(excess).saturating_sub(signed_at_ms)
     }
 

@@ -2,7 +2,7 @@ use std::fmt;
 
 use crate::envelope::{self, is_usable};
 use crate::host::sha256_hex;
-use crate::verifier::Proof;
+use crate::proof::Proof;
 use crate::{Body, Dedupe, Envelope, Error, Headers, Sender, labels};
 
 /// An event whose signature, time and envelope have passed. Only a verifier can make one.

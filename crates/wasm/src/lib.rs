@@ -8,7 +8,7 @@ mod body;
 mod head;
 mod slots;
 
-use hookward_verify::{Code, Error, HostedRequest, Signing, Verified, Verifier};
+use hookward_verify::{Code, Error, HostedRequest, Request, Signing, Verified, Verifier};
 use serde::Serialize;
 use wasm_bindgen::prelude::*;
 
@@ -102,6 +102,42 @@ fn event_fields(event: &Verified<'_>) -> String {
         event.label("hookward-event-id"),
         event.label("hookward-via"),
     ))
+}
+
+/// `null`, or the reply's status, headers and body.
+#[wasm_bindgen]
+pub fn handshake(
+    slot: usize,
+    head: &str,
+    small: &[u8],
+    held: Option<HeldBody>,
+    now_ms: f64,
+) -> Result<String, Failure> {
+    let prepared = slots::get(slot)?;
+    with_request(slot, head, JsBody::new(small, held), now_ms, |verifier, request| {
+        let reply = verifier.handshake(request, prepared.verify_token.as_deref())?;
+        Ok(to_json(
+            &reply
+                .as_ref()
+                .map(|reply| (reply.status, &reply.headers, String::from_utf8_lossy(&reply.body))),
+        ))
+    })
+}
+
+/// Unlike the others, reads any header: `names` are those that `head` holds.
+#[wasm_bindgen]
+pub fn explain(
+    slot: usize,
+    names: &str,
+    head: &str,
+    body: &[u8],
+    now_ms: f64,
+) -> Result<String, Failure> {
+    let names: Vec<_> = names.split('\0').map(str::to_owned).collect();
+    let head = Head::unpack(&names, head)?;
+    let request =
+        Request { headers: &head, body, method: head.method, url: head.url, now_ms: now_ms as i64 };
+    Ok(to_json(&slots::get(slot)?.verifier.explain(&request)))
 }
 
 /// `fresh_id` serves when neither `id`, the headers nor the body gives an ID.

@@ -13,6 +13,7 @@ pub(crate) struct Prepared {
     pub(crate) verifier: Verifier,
     /// The headers that a call passes, in order.
     pub(crate) headers: Vec<String>,
+    pub(crate) verify_token: Option<String>,
 }
 
 thread_local! {
@@ -31,6 +32,7 @@ struct Config {
     url: Option<String>,
     dedupe: Option<String>,
     subject: Option<String>,
+    verify_token: Option<String>,
 }
 
 #[derive(Serialize)]
@@ -67,10 +69,11 @@ pub fn prepare(slot: usize, config: &str) -> Result<String, Failure> {
         headers: &headers,
         max_body: sender.max_body(),
         accepted_status: sender.accepted_status(),
-        reads_url: sender.signs_url(),
+        reads_url: sender.signs_url() || sender.has_get_handshake(),
     });
     let secrets: Vec<_> = config.secrets.iter().map(String::as_str).collect();
-    let prepared = Prepared { verifier: Verifier::new(sender, &secrets)?, headers };
+    let verifier = Verifier::new(sender, &secrets)?;
+    let prepared = Prepared { verifier, headers, verify_token: config.verify_token };
 
     SLOTS.with_borrow_mut(|slots| {
         slots.resize(slots.len().max(slot + 1), None);

@@ -15,6 +15,7 @@ interface Failure {
 const OPTION_NAMES: Record<string, string> = {
   max_body: "maxBody",
   endpoint_id: "endpointId",
+  verify_token: "verifyToken",
 };
 
 /** The core throws JSON text; anything else is passed on as it is. */

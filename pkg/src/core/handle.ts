@@ -53,14 +53,16 @@ export class Handle {
     }
   }
 
+  /** Passes the headers that the sender's scheme reads, unless `names` says otherwise. */
   call<T>(
     operation: Operation<T>,
     body: Uint8Array,
     headers: HeadersInput,
     context: RequestContext | undefined,
+    names: readonly string[] = this.facts.headers,
   ): T {
     const url = this.facts.readsUrl ? context?.url?.toString() : undefined;
-    const head = packHead(this.facts.headers, headers, context?.method, url);
+    const head = packHead(names, headers, context?.method, url);
     const nowMs = timeOf(context?.now);
     try {
       if (owners[this.#slot] !== this) this.#prepare();

@@ -13,6 +13,13 @@ export function packHead(
   return packed;
 }
 
+/** The lower-case names of all the headers, as far as they can be listed. */
+export function headerNames(headers: HeadersInput): string[] {
+  const entries =
+    Symbol.iterator in Object(headers) ? (headers as Headers) : Object.entries(headers);
+  return Array.from(entries, ([name]) => name.toLowerCase());
+}
+
 function field(value: string | null | undefined): string {
   return value === undefined || value === null ? "" : `=${value}`;
 }

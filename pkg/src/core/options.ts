@@ -15,6 +15,7 @@ const CHECKS: Record<Exclude<keyof VerifierOptions, "secret">, Check> = {
   url: ["a string", (value) => typeof value === "string" || value instanceof URL],
   dedupe: TEXT,
   subject: TEXT,
+  verifyToken: TEXT,
 };
 
 /** Checks the options' JavaScript types and writes them as JSON. The core checks their meaning. */

@@ -1,5 +1,6 @@
-//! How a sender signs, as data. `parse` reads the written form.
+//! How a sender signs, as data. `docs/custom-schemes.md` describes the written form.
 
+mod check;
 mod encoding;
 mod parse;
 mod table;
@@ -8,13 +9,19 @@ mod template;
 pub(crate) use encoding::Encoding;
 pub(crate) use template::{Part, Template};
 
+use crate::handshake::Handshake;
 use crate::json::{Kind, Pointer};
 use crate::request::HeaderNames;
+use crate::url::UrlStyle;
 use crate::{Dedupe, Hash};
 
 #[derive(Debug)]
 pub(crate) struct Scheme {
     pub(crate) method: Method,
+    /// Other versions of the signature, such as Standard Webhooks' `v1a`.
+    pub(crate) alternatives: Vec<Method>,
+    pub(crate) url_style: UrlStyle,
+    pub(crate) handshake: Option<Handshake>,
     pub(crate) signature: SignatureHeader,
     pub(crate) timestamp: Option<Timestamp>,
     /// Given in both a header and the body, the two must agree.
@@ -31,6 +38,14 @@ pub(crate) struct Scheme {
 }
 
 impl Scheme {
+    pub(crate) fn methods(&self) -> impl Iterator<Item = &Method> {
+        std::iter::once(&self.method).chain(&self.alternatives)
+    }
+
+    pub(crate) fn signs(&self, part: &Part) -> bool {
+        self.methods().any(|method| method.signed.has(part))
+    }
+
     pub(crate) fn signs_id_header(&self) -> bool {
         self.method.signed.has(&Part::Id)
     }
@@ -40,9 +55,8 @@ impl Scheme {
 #[derive(Debug)]
 pub(crate) struct Method {
     pub(crate) algorithm: Algorithm,
-    /// Every form that a secret decodes in gives a key.
-    pub(crate) key_forms: Vec<KeyForm>,
-    /// Dropped from a secret before decoding.
+    pub(crate) key_form: KeyForm,
+    /// Dropped from a secret before decoding. It also chooses among a scheme's methods.
     pub(crate) key_prefix: String,
     pub(crate) signed: Template,
     /// Marks this method's entries in the signature header.
@@ -52,6 +66,16 @@ pub(crate) struct Method {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Algorithm {
     Hmac(Hash),
+    Ed25519,
+    /// Ed25519 over the message's SHA-256.
+    Ed25519Sha256,
+    EcdsaP256Sha256,
+}
+
+impl Algorithm {
+    pub(crate) fn is_hmac(self) -> bool {
+        matches!(self, Self::Hmac(_))
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -88,6 +112,9 @@ pub(crate) enum TimePlace {
 pub(crate) enum Unit {
     Seconds,
     Milliseconds,
+    /// Told apart by size, for a sender that does not say which it sends.
+    SecondsOrMilliseconds,
+    Rfc3339,
 }
 
 #[derive(Clone, Copy, Debug)]

@@ -1,15 +1,17 @@
-//! Turns the written form of a scheme into a [`Scheme`], refusing any that is unsafe.
+//! Turns the written form of a scheme into a [`Scheme`].
 
 use serde_json::{Map, Value};
 
 use super::table::{Field, Table};
 use super::{
-    Algorithm, Encoding, EnvelopeRules, FieldRule, KeyForm, Method, Part, Place, Scheme,
-    SignatureHeader, Template, TimePlace, Timestamp, Tolerance, Unit,
+    Algorithm, Encoding, EnvelopeRules, FieldRule, KeyForm, Method, Place, Scheme, SignatureHeader,
+    Template, TimePlace, Timestamp, Tolerance, Unit,
 };
+use crate::handshake::Handshake;
 use crate::json::Kind;
 use crate::limits::DEFAULT_MAX_BODY;
 use crate::presets::preset;
+use crate::url::UrlStyle;
 use crate::{Dedupe, Error, Hash};
 
 const DEFAULT_TOLERANCE_SECS: u64 = 300;
@@ -21,22 +23,33 @@ const KEYS: &[&str] = &[
     "key_prefix",
     "signed",
     "signature",
+    "alternatives",
+    "url_style",
     "timestamp",
     "id",
     "type",
     "subject",
     "envelope",
     "dedupe",
+    "handshake",
     "max_body",
     "accepted_status",
     "descriptive_headers",
     "hookward_labels",
 ];
 const SIGNATURE_KEYS: &[&str] = &["header", "encoding", "prefix", "separator", "multiple"];
+const ALTERNATIVE_KEYS: &[&str] = &["algorithm", "key", "key_prefix", "signed", "prefix"];
 const TIMESTAMP_KEYS: &[&str] =
     &["header", "prefix", "pointer", "unit", "tolerance", "past_tolerance"];
 
-const ALGORITHMS: &[(&str, Algorithm)] = &[("hmac-sha256", Algorithm::Hmac(Hash::Sha256))];
+const ALGORITHMS: &[(&str, Algorithm)] = &[
+    ("hmac-sha256", Algorithm::Hmac(Hash::Sha256)),
+    ("hmac-sha1", Algorithm::Hmac(Hash::Sha1)),
+    ("hmac-sha512", Algorithm::Hmac(Hash::Sha512)),
+    ("ed25519", Algorithm::Ed25519),
+    ("ed25519-sha256", Algorithm::Ed25519Sha256),
+    ("ecdsa-p256-sha256", Algorithm::EcdsaP256Sha256),
+];
 const ENCODINGS: &[(&str, Encoding)] =
     &[("hex", Encoding::Hex), ("base64", Encoding::Base64), ("base64url", Encoding::Base64Url)];
 const KEY_FORMS: &[(&str, KeyForm)] = &[
@@ -45,7 +58,24 @@ const KEY_FORMS: &[(&str, KeyForm)] = &[
     ("base64", KeyForm::Encoded(Encoding::Base64)),
     ("base64url", KeyForm::Encoded(Encoding::Base64Url)),
 ];
-const UNITS: &[(&str, Unit)] = &[("s", Unit::Seconds), ("ms", Unit::Milliseconds)];
+const UNITS: &[(&str, Unit)] = &[
+    ("s", Unit::Seconds),
+    ("ms", Unit::Milliseconds),
+    ("s-or-ms", Unit::SecondsOrMilliseconds),
+    ("rfc3339", Unit::Rfc3339),
+];
+const URL_STYLES: &[(&str, UrlStyle)] =
+    &[("exact", UrlStyle::Exact), ("twilio", UrlStyle::Twilio), ("hubspot", UrlStyle::Hubspot)];
+const HANDSHAKES: &[(&str, Option<Handshake>)] = &[
+    ("none", None),
+    ("standard-webhooks", Some(Handshake::StandardWebhooks)),
+    ("slack", Some(Handshake::Slack)),
+    ("discord", Some(Handshake::Discord)),
+    ("discord-events", Some(Handshake::DiscordEvents)),
+    ("zoom", Some(Handshake::Zoom)),
+    ("twitch", Some(Handshake::Twitch)),
+    ("meta", Some(Handshake::Meta)),
+];
 const KINDS: &[(&str, Kind)] = &[
     ("string", Kind::String),
     ("number", Kind::Number),
@@ -62,8 +92,12 @@ impl Scheme {
         let signature =
             signature.table_of(SIGNATURE_KEYS)?.ok_or_else(|| signature.error("is required"))?;
 
+        let main = |key: &str| if key == "prefix" { signature.get(key) } else { table.get(key) };
         let scheme = Self {
-            method: method(&table, &signature.get("prefix"))?,
+            method: method(&main)?,
+            alternatives: alternatives(&table.get("alternatives"), &main)?,
+            url_style: table.get("url_style").optional_choice(URL_STYLES)?.unwrap_or_default(),
+            handshake: table.get("handshake").optional_choice(HANDSHAKES)?.flatten(),
             signature: signature_header(&signature)?,
             timestamp: timestamp(&table.get("timestamp"))?,
             id: place(&table.get("id"))?,
@@ -76,40 +110,8 @@ impl Scheme {
             descriptive_headers: table.get("descriptive_headers").headers()?,
             hookward_labels: table.get("hookward_labels").flag()?,
         };
-        scheme.check_coverage(&scheme.method, &table.get("signed"))?;
-        scheme.check_grammar()?;
+        scheme.check()?;
         Ok(scheme)
-    }
-
-    /// What is checked must be signed, and what is signed must be found somewhere.
-    fn check_coverage(&self, method: &Method, signed: &Field) -> Result<(), Error> {
-        let time_in_header = self.timestamp.as_ref().is_some_and(|timestamp| {
-            matches!(timestamp.place, TimePlace::Header(_) | TimePlace::Entry(_))
-        });
-        let problem = match (time_in_header, method.signed.has(&Part::Timestamp)) {
-            (true, false) => "must hold {timestamp}, or anyone could renew an old request",
-            (false, true) => "holds {timestamp}, so scheme.timestamp needs a header or a prefix",
-            _ if method.signed.has(&Part::Id) && self.id.header.0.is_empty() => {
-                "holds {id}, so scheme.id needs a header"
-            }
-            _ => return Ok(()),
-        };
-        Err(signed.error(problem))
-    }
-
-    fn check_grammar(&self) -> Result<(), Error> {
-        let time_is_entry =
-            matches!(self.timestamp, Some(Timestamp { place: TimePlace::Entry(_), .. }));
-        let problem = match &self.signature.separator {
-            None if time_is_entry || self.signature.multiple => {
-                "is required, since the header holds more than one entry"
-            }
-            Some(separator) if self.method.prefix.contains(separator.as_str()) => {
-                "must not occur in the prefix"
-            }
-            _ => return Ok(()),
-        };
-        Err(Error::config("scheme.signature.separator", problem))
     }
 }
 
@@ -128,22 +130,31 @@ fn with_inherited(written: Value) -> Result<Map<String, Value>, Error> {
     Ok(entries)
 }
 
-fn method(table: &Table, prefix: &Field) -> Result<Method, Error> {
-    let key = table.get("key");
-    let key_forms: Vec<_> =
-        key.items().iter().map(|form| form.choice(KEY_FORMS)).collect::<Result<_, _>>()?;
-    if key_forms.is_empty() {
-        return Err(key.error("is required: say whether the secret is text, hex or base64"));
-    }
-    let signed = table.get("signed").required()?;
+fn method<'a>(get: &dyn Fn(&str) -> Field<'a>) -> Result<Method, Error> {
+    let signed = get("signed").required()?;
     Ok(Method {
-        algorithm: table.get("algorithm").choice(ALGORITHMS)?,
-        key_forms,
-        key_prefix: table.get("key_prefix").printable()?.unwrap_or_default(),
+        algorithm: get("algorithm").choice(ALGORITHMS)?,
+        key_form: get("key").choice(KEY_FORMS)?,
+        key_prefix: get("key_prefix").printable()?.unwrap_or_default(),
         signed: Template::parse(signed.text()?.unwrap_or_default())
             .map_err(|problem| signed.error(&problem))?,
-        prefix: prefix.printable()?.unwrap_or_default(),
+        prefix: get("prefix").printable()?.unwrap_or_default(),
     })
+}
+
+/// An alternative takes from the main method every key that it does not set.
+fn alternatives<'a>(
+    field: &Field<'a>,
+    main: &dyn Fn(&str) -> Field<'a>,
+) -> Result<Vec<Method>, Error> {
+    let mut methods = Vec::new();
+    for item in field.items() {
+        if let Some(own) = item.table_of(ALTERNATIVE_KEYS)? {
+            methods
+                .push(method(&|key| if own.get(key).is_set() { own.get(key) } else { main(key) })?);
+        }
+    }
+    Ok(methods)
 }
 
 fn signature_header(table: &Table) -> Result<SignatureHeader, Error> {

@@ -8,6 +8,8 @@ pub(crate) struct Template(pub(crate) Vec<Part>);
 pub(crate) enum Part {
     Text(String),
     Body,
+    /// Covers the body in Twilio's way, and so stands for [`Part::Body`].
+    TwilioForm,
     Id,
     Timestamp,
     Method,
@@ -33,8 +35,13 @@ impl Template {
         }
         parts.push(Part::Text(text.to_owned()));
 
-        if parts.iter().filter(|part| **part == Part::Body).count() != 1 {
+        if parts.iter().filter(|part| matches!(part, Part::Body | Part::TwilioForm)).count() != 1 {
             return Err("must hold {body} exactly once, or anyone could change the body".into());
+        }
+        if parts.contains(&Part::TwilioForm) && !parts.contains(&Part::Url) {
+            return Err(
+                "must hold {url} beside {twilio_form}, since the body's hash is in it".into()
+            );
         }
         Ok(Self(parts))
     }
@@ -54,6 +61,7 @@ impl Template {
 fn placeholder(name: &str) -> Option<Part> {
     Some(match name {
         "body" => Part::Body,
+        "twilio_form" => Part::TwilioForm,
         "id" => Part::Id,
         "timestamp" => Part::Timestamp,
         "method" => Part::Method,

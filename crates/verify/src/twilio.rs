@@ -1,0 +1,27 @@
+//! Twilio signs a form's decoded fields, and covers any other body by a hash in the URL.
+
+use std::collections::BinaryHeap;
+
+use crate::host::sha256_hex;
+use crate::{Body, Code, Error, url};
+
+/// The text that follows the URL in the signed message.
+pub(crate) fn form(url: &str, body: &dyn Body) -> Result<String, Error> {
+    let mismatch = |message| Err(Error::new(Code::SignatureMismatch, message));
+    if let Some(hash) = url::parameter(url, "bodySHA256") {
+        if !hash.eq_ignore_ascii_case(&sha256_hex(body)) {
+            return mismatch("the body's hash differs from the URL's bodySHA256");
+        }
+        return Ok(String::new());
+    }
+
+    // A heap sorts in far less code than `sort` does, and the library's size counts.
+    let fields: BinaryHeap<_> = form_urlencoded::parse(body.bytes()).collect();
+    let mut fields = fields.into_sorted_vec();
+    fields.dedup();
+    let text: String = fields.iter().flat_map(|(name, value)| [&**name, &**value]).collect();
+    if text.is_empty() && body.size() > 0 {
+        return mismatch("the body is not a form, and the URL has no bodySHA256");
+    }
+    Ok(text)
+}

@@ -1,0 +1,140 @@
+//! URLs as text. Parsing one would drop a default port or re-encode what the sender signed.
+
+use std::borrow::Cow;
+
+use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
+
+use crate::{Error, Sender};
+
+/// How the URL that a sender signs may differ from the one that arrives.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(crate) enum UrlStyle {
+    #[default]
+    Exact,
+    /// With or without the port, and with the query as it is or re-encoded.
+    Twilio,
+    /// With some escapes decoded, as HubSpot's guide says, or as it is, as its SDK does.
+    Hubspot,
+}
+
+const HUBSPOT_DECODES: &str = ":/?@!$'()*,;";
+
+/// What JavaScript's `encodeURIComponent` escapes.
+const COMPONENT: &AsciiSet = &NON_ALPHANUMERIC
+    .remove(b'-')
+    .remove(b'_')
+    .remove(b'.')
+    .remove(b'!')
+    .remove(b'~')
+    .remove(b'*')
+    .remove(b'\'')
+    .remove(b'(')
+    .remove(b')');
+
+impl UrlStyle {
+    /// The distinct spellings to try, the one to sign with first.
+    pub(crate) fn spellings(self, url: &str) -> Vec<Cow<'_, str>> {
+        let all = match self {
+            Self::Exact => return vec![url.into()],
+            Self::Hubspot => vec![unescape(url, HUBSPOT_DECODES), url.to_owned()],
+            // A runtime's URL parser turns a raw apostrophe in the query into %27.
+            Self::Twilio => [url.to_owned(), unescape(url, "'"), with_query_reencoded(url)]
+                .into_iter()
+                .flat_map(|url| {
+                    let toggled = with_port_toggled(&url);
+                    [url, toggled]
+                })
+                .collect(),
+        };
+        let mut distinct = Vec::new();
+        for spelling in all.into_iter().map(Cow::from) {
+            if !distinct.contains(&spelling) {
+                distinct.push(spelling);
+            }
+        }
+        distinct
+    }
+}
+
+impl Sender {
+    /// The URL as the sender saw it: the configured address, with the request's query if it has
+    /// one, or else the request's own. Empty if the scheme does not sign it.
+    pub(crate) fn signed_url<'a>(&'a self, seen: Option<&'a str>) -> Result<Cow<'a, str>, Error> {
+        match (self.url.as_deref(), seen) {
+            _ if !self.signs_url() => Ok("".into()),
+            (Some(public), _) => Ok(match seen.map(split_query) {
+                Some((_, Some(query))) => [split_query(public).0, "?", query].concat().into(),
+                _ => public.into(),
+            }),
+            (None, Some(seen)) if is_absolute(seen) => Ok(seen.into()),
+            (None, _) => Err(Error::config(
+                "url",
+                "is required, since this provider signs the full address that it calls",
+            )),
+        }
+    }
+}
+
+/// Checks the `url` option, and drops the fragment, which is never sent.
+pub(crate) fn configured(url: &str) -> Result<String, Error> {
+    let url = url.trim();
+    if !is_absolute(url) {
+        return Err(Error::config("url", "must start with https:// or http://"));
+    }
+    Ok(url.split_once('#').map_or(url, |(sent, _)| sent).to_owned())
+}
+
+fn is_absolute(url: &str) -> bool {
+    url.split_once("://").is_some_and(|(scheme, _)| {
+        scheme.eq_ignore_ascii_case("https") || scheme.eq_ignore_ascii_case("http")
+    })
+}
+
+pub(crate) fn split_query(url: &str) -> (&str, Option<&str>) {
+    url.split_once('?').map_or((url, None), |(address, query)| (address, Some(query)))
+}
+
+/// The scheme, the host with its port, and the rest.
+pub(crate) fn split_host(url: &str) -> (&str, &str, &str) {
+    let (scheme, rest) = url.split_once("://").unwrap_or_default();
+    let (host, rest) = rest.split_at(rest.find(['/', '?']).unwrap_or(rest.len()));
+    (scheme, host, rest)
+}
+
+/// The decoded value of the first query parameter with this name.
+pub(crate) fn parameter<'a>(url: &'a str, name: &str) -> Option<Cow<'a, str>> {
+    let mut parameters = form_urlencoded::parse(split_query(url).1?.as_bytes());
+    parameters.find(|(key, _)| key == name).map(|(_, value)| value)
+}
+
+/// Drops the port, or adds the default one if there is none.
+pub(crate) fn with_port_toggled(url: &str) -> String {
+    let (scheme, host, rest) = split_host(url);
+    let (name, port) = match host.rsplit_once(':') {
+        Some((name, port)) if port.bytes().all(|byte| byte.is_ascii_digit()) => (name, ""),
+        _ if scheme.eq_ignore_ascii_case("https") => (host, ":443"),
+        _ => (host, ":80"),
+    };
+    [scheme, "://", name, port, rest].concat()
+}
+
+fn with_query_reencoded(url: &str) -> String {
+    let (address, query) = split_query(url);
+    let mut reencoded = address.to_owned();
+    for (index, (name, value)) in
+        form_urlencoded::parse(query.unwrap_or_default().as_bytes()).enumerate()
+    {
+        reencoded.push(if index == 0 { '?' } else { '&' });
+        reencoded.extend(utf8_percent_encode(&name, COMPONENT));
+        reencoded.push('=');
+        reencoded.extend(utf8_percent_encode(&value, COMPONENT));
+    }
+    reencoded
+}
+
+/// Decodes the escapes of these ASCII characters, and no others.
+fn unescape(url: &str, characters: &str) -> String {
+    characters.chars().fold(url.to_owned(), |url, character| {
+        url.replace(&format!("%{:02X}", character as u8), character.encode_utf8(&mut [0; 4]))
+    })
+}
