@@ -4,6 +4,7 @@ export {
   WebhookError,
   type WebhookErrorCode,
 } from "./errors.ts";
+export type { GatewayNotice } from "./events/notices.ts";
 export { type Provider, providers } from "./providers.ts";
 export type { Scheme } from "./scheme.ts";
 export type {

@@ -1,6 +1,14 @@
 import { lastVerifier } from "./core/last-verifier.ts";
 import type { HeadersInput, RawBody, Secret } from "./types.ts";
 
+export type {
+  ProbbDelivery,
+  ProbbEvent,
+  ProbbEventOf,
+  ProbbEventType,
+  ProbbTombstone,
+} from "./events/probb.ts";
+
 const verifierFor = /* @__PURE__ */ lastVerifier("probb");
 
 /**

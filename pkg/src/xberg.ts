@@ -2,6 +2,9 @@ import { lastVerifier } from "./core/last-verifier.ts";
 import { WebhookError } from "./errors.ts";
 import type { RawBody, Secret } from "./types.ts";
 
+export { type InlineWebhook, inlineWebhook } from "./events/inline-webhook.ts";
+export type { XbergEvent, XbergEventOf, XbergEventType } from "./events/xberg.ts";
+
 const verifierFor = /* @__PURE__ */ lastVerifier("xberg");
 
 /**

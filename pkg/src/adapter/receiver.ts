@@ -1,0 +1,114 @@
+// Everything that the adapters decide. Each of them only reads a request and writes a `Response`.
+
+import { ConfigError, WebhookError } from "../errors.ts";
+import type { Provider } from "../providers.ts";
+import type { EventOf, HeadersInput, Verifier, VerifierOptions } from "../types.ts";
+import { createVerifier } from "../verifier.ts";
+import type { Handler, OptionsSource, WebhookOptions } from "./types.ts";
+
+export interface Incoming {
+  method: string | undefined;
+  /**
+   * The path and query. Behind a proxy the host that we see is not the one that was signed, and a
+   * wrong guess would earn a final 401. Without a host, the core asks for the `url` option.
+   */
+  target: string | undefined;
+  headers: HeadersInput;
+  /** Gives the raw body, or any part of it that is longer than `limit`. */
+  read(limit: number): Promise<Uint8Array>;
+}
+
+type Receiver<Args> = (incoming: Incoming, args: Args) => Promise<Response>;
+
+/** The receiver never rejects. It checks the options on first use, as builds run without secrets. */
+export function createReceiver<P extends Provider, Args extends unknown[]>(
+  source: OptionsSource<P, Args>,
+  handler: Handler<P, Args>,
+): Receiver<Args> {
+  if (typeof handler !== "function") {
+    throw new ConfigError("invalid_config", "give a handler: webhook(options, (event) => {})");
+  }
+  const verifierFor = keepingLast<P>();
+
+  return async (incoming, args) => {
+    let report: WebhookOptions["onError"];
+    let verified = false;
+    try {
+      const { onError, ...options } = {
+        ...(typeof source === "function" ? await source(...args) : source),
+      };
+      report = onError;
+      const verifier = verifierFor(options);
+      const event = await admit(verifier, incoming);
+      if (isResponse(event)) return event;
+
+      verified = true;
+      const result = await handler(event, ...args);
+      return isResponse(result) ? result : new Response(null, { status: verifier.acceptedStatus });
+    } catch (error) {
+      // Whatever a handler throws, even a `WebhookError`, must not make the sender give up.
+      const response = verified ? failure(503, "handler_failed") : failureFor(error);
+      if (report) notify(report, error);
+      else if (response.status >= 500) console.error("hookward: answered 503:", error);
+      return response;
+    }
+  };
+}
+
+/** Gives the verified event, or the reply to a request that holds none. */
+async function admit<Event>(
+  verifier: Verifier<Event>,
+  { method, target, headers, read }: Incoming,
+): Promise<Event | Response> {
+  const body = await read(verifier.maxBody).catch(ignoreBrokenUpload);
+  if (!body) return failure(503, "body_incomplete");
+
+  const context = { method, url: target };
+  const answer = verifier.handshake(body, headers, context);
+  if (answer) return new Response(answer.body, answer);
+  if (method !== "POST") {
+    return Response.json(
+      { error: "method_not_allowed" },
+      { status: 405, headers: { allow: "POST" } },
+    );
+  }
+  return verifier.verify(body, headers, context);
+}
+
+/** Anyone can hang up in mid-request, so that is not worth a log line. */
+function ignoreBrokenUpload(error: unknown): undefined {
+  if (error instanceof ConfigError) throw error;
+}
+
+function failureFor(error: unknown): Response {
+  if (error instanceof WebhookError) return failure(error.status, error.code);
+  if (!(error instanceof ConfigError)) return failure(503, "invalid_config");
+  // Only this message is sure to say nothing of the configuration.
+  return failure(503, error.code, error.code === "body_not_raw" ? error.message : undefined);
+}
+
+function failure(status: number, error: string, message?: string): Response {
+  return Response.json({ error, message }, { status });
+}
+
+async function notify(onError: (error: unknown) => unknown, error: unknown): Promise<void> {
+  try {
+    await onError(error);
+  } catch (thrown) {
+    console.error("hookward: onError failed:", thrown, "while reporting:", error);
+  }
+}
+
+/** Not `instanceof`, because Hono's Node server replaces the global class with its own. */
+function isResponse(value: unknown): value is Response {
+  return Object.prototype.toString.call(value) === "[object Response]";
+}
+
+function keepingLast<P extends Provider>(): (options: VerifierOptions<P>) => Verifier<EventOf<P>> {
+  let last: { text: string; verifier: Verifier<EventOf<P>> } | undefined;
+  return (options) => {
+    const text = JSON.stringify(options);
+    if (last?.text !== text) last = { text, verifier: createVerifier(options) };
+    return last.verifier;
+  };
+}

@@ -1,0 +1,24 @@
+import type { Provider } from "../providers.ts";
+import type { EventOf, VerifierOptions } from "../types.ts";
+
+export interface WebhookOptions<P extends Provider = Provider> extends VerifierOptions<P> {
+  /**
+   * Told of each refused request and each failure. By default the receiver's own faults go to
+   * `console.error`, and refusals go nowhere.
+   */
+  onError?: ((error: unknown) => unknown) | undefined;
+}
+
+/** A function is called on every request, for secrets that are not known before then. */
+export type OptionsSource<P extends Provider, Args extends unknown[]> =
+  WebhookOptions<P> | ((...args: Args) => WebhookOptions<P> | Promise<WebhookOptions<P>>);
+
+/**
+ * Runs for each genuine event, with the framework's own arguments after it. The event is
+ * acknowledged when it ends, and the sender is asked to retry if it throws. A `Response` that it
+ * returns is sent in place of the acknowledgement; any other value is ignored.
+ */
+export type Handler<P extends Provider, Args extends unknown[]> = (
+  event: EventOf<P>,
+  ...args: Args
+) => unknown;
