@@ -5,7 +5,9 @@ import { existsSync, globSync, statSync } from "node:fs";
 import { availableParallelism } from "node:os";
 import { basename, join } from "node:path";
 import { buildLibrary } from "./build/library.ts";
+import { packTarball } from "./build/tarball.ts";
 import { buildWorker } from "./build/worker.ts";
+import { provideNodes, providePackagingTools } from "./setup/consumers.ts";
 import { installPackages } from "./setup/packages.mjs";
 import { provideRust } from "./setup/rust.ts";
 import { announce, Failure, run } from "./setup/shell.mjs";
@@ -23,6 +25,12 @@ const files = (everything ? ["tests"] : selection).flatMap(findTests);
 await buildLibrary();
 await buildWorker();
 installPackages("tests");
+
+if (files.some((file) => file.includes("tests/packaging/"))) {
+  packTarball();
+  providePackagingTools();
+  provideNodes();
+}
 
 if (everything) {
   provideRust();

@@ -1,8 +1,7 @@
-import { readFileSync } from "node:fs";
 import { announce } from "../setup/shell.mjs";
 import { bundle, redirect } from "./bundle.ts";
 import { embedDashboard } from "./dashboard.ts";
-import { writeFiles } from "./files.ts";
+import { readFiles, writeFiles } from "./files.ts";
 import { buildWasm } from "./wasm.ts";
 
 export async function buildWorker(): Promise<void> {
@@ -13,6 +12,5 @@ export async function buildWorker(): Promise<void> {
     tsconfig: "src/js/tsconfig.json",
     plugins: [redirect(/^hookward:host$/, "src/js/host.ts"), await embedDashboard()],
   });
-  files.set("index.d.ts", readFileSync("pkg/worker.d.ts"));
-  writeFiles("dist/worker", files);
+  writeFiles("dist/worker", new Map([...files, ...readFiles("pkg/worker")]));
 }

@@ -1,43 +1,34 @@
 import assert from "node:assert/strict";
-import { execFile } from "node:child_process";
-import { cpSync, existsSync, mkdtempSync, readdirSync, readFileSync, rmSync } from "node:fs";
-import { homedir, tmpdir } from "node:os";
-import { join } from "node:path";
+import { existsSync } from "node:fs";
 import { test } from "node:test";
-import { promisify } from "node:util";
-
-const run = promisify(execFile);
-const root = join(import.meta.dirname, "../..");
-
-/** What a clone would hold if the working tree were committed. */
-async function freshClone(t) {
-  const clone = mkdtempSync(join(tmpdir(), "hookward clone "));
-  t.after(() => rmSync(clone, { recursive: true, force: true }));
-  const list = ["ls-files", "-z", "--cached", "--others", "--exclude-standard"];
-  const { stdout } = await run("git", list, { cwd: root });
-  for (const path of stdout.split("\0").filter((path) => path && existsSync(join(root, path)))) {
-    cpSync(join(root, path), join(clone, path));
-  }
-  return clone;
-}
+import { pathToFileURL } from "node:url";
+import { listFiles } from "../../scripts/build/files.ts";
+import { commitAll, freshClone } from "./support/clone.js";
+import { emptyProject, installedProject } from "./support/project.js";
+import { assertProgramReceives, receiverProgram } from "./support/receiver.js";
+import { assertDeploysWorker } from "./support/worker.js";
 
 test("a bare `wrangler deploy --dry-run` builds the Worker on a fresh clone", async (t) => {
-  const clone = await freshClone(t);
+  const clone = freshClone(t);
   for (const generated of ["node_modules", "build", "dist"]) {
-    assert.equal(existsSync(join(clone, generated)), false, generated);
+    assert.equal(existsSync(clone.path(generated)), false, generated);
   }
+  await assertDeploysWorker(clone);
+});
 
-  const wrangler = join(root, "node_modules/.bin/wrangler");
-  const upload = join(clone, "upload");
-  const { stdout } = await run(wrangler, ["deploy", "--dry-run", "--outdir", upload], {
-    cwd: clone,
-  });
+test("installing from a git URL gives the tarball's files, and they work", async (t) => {
+  const clone = freshClone(t);
+  await commitAll(clone);
 
-  assert.match(stdout, /env\.INBOX \(Inbox\) +Durable Object/);
-  assert.match(readFileSync(join(upload, "index.js"), "utf8"), /export \{[^}]*\bInbox\b/);
-  const modules = readdirSync(upload).filter((name) => name.endsWith(".wasm"));
-  assert.equal(modules.length, 1);
-  const wasm = readFileSync(join(upload, modules[0]));
-  assert.ok(WebAssembly.validate(wasm));
-  assert.equal(wasm.includes(join(homedir(), ".cargo")), false, "holds the builder's paths");
+  const project = emptyProject(t);
+  project.write({ "package.json": "{}", "main.mjs": receiverProgram("import") });
+  await project.run("npm", [
+    "install",
+    "--prefer-offline",
+    `git+${pathToFileURL(clone.directory)}`,
+  ]);
+
+  const files = (project) => listFiles(project.path("node_modules/hookward")).sort();
+  assert.deepEqual(files(project), files(await installedProject(t)));
+  await assertProgramReceives(project, process.execPath, "main.mjs");
 });

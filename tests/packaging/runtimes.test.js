@@ -1,0 +1,55 @@
+import { readFileSync } from "node:fs";
+import { join } from "node:path";
+import { test } from "node:test";
+import { providePackagingTools } from "../../scripts/setup/consumers.ts";
+import { installedProject } from "./support/project.js";
+import {
+  assertProgramReceives,
+  assertReceives,
+  assertServerReceives,
+  receiver,
+  receiverProgram,
+} from "./support/receiver.js";
+
+const tools = providePackagingTools();
+const tool = (name) => join(tools, "node_modules/.bin", name);
+
+test("loads in Bun", async (t) => {
+  const project = await installedProject(t);
+  project.write({ "main.js": receiverProgram("import"), "main.cjs": receiverProgram("require") });
+  await assertProgramReceives(project, tool("bun"), "--no-install", "main.js");
+  await assertProgramReceives(project, tool("bun"), "--no-install", "main.cjs");
+});
+
+test("loads in Deno, with no permissions", async (t) => {
+  const project = await installedProject(t);
+  project.write({ "main.js": receiverProgram("import") });
+  await assertProgramReceives(project, tool("deno"), "run", "--no-prompt", "main.js");
+});
+
+test("loads in Vitest", async (t) => {
+  const project = await installedProject(t, { parent: tools });
+  project.write({
+    "receiver.test.js": `
+      import { writeFileSync } from "node:fs";
+      import { test } from "vitest";
+      ${receiver()}
+      test("receives", async () => {
+        writeFileSync("replies.json", await receiveAll(process.env.REQUESTS));
+      }, 120_000);`,
+  });
+  await assertReceives(async (requests) => {
+    await project.run(tool("vitest"), ["run"], { REQUESTS: JSON.stringify(requests) });
+    return JSON.parse(readFileSync(project.path("replies.json"), "utf8"));
+  });
+});
+
+test("loads in a built Next.js route handler", async (t) => {
+  const project = await installedProject(t, { parent: tools });
+  project.write({ "app/hook/route.js": `${receiver()}\nexport const POST = receive;\n` });
+  await project.run(tool("next"), ["build"]);
+
+  const start = ["start", "--hostname", "127.0.0.1", "--port", "0"];
+  const url = await project.serve(tool("next"), start, /(http:\/\/127\S+)[\s\S]*Ready/);
+  await assertServerReceives(`${url}/hook`);
+});
