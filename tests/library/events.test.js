@@ -67,6 +67,7 @@ describe("xberg", () => {
     const event = xberg({ event: "job.completed", event_id: "e", job_id: "j" });
     assert.deepEqual([event.dedupeKey, event.type, event.subject], ["e", "job.completed", "j"]);
     assert.equal(xberg({ event: "a", event_id: "e", auto_tune_job_id: "t" }).subject, "t");
+    assert.equal(xberg({ event: "a", event_id: "e", crawl_job_id: "c" }).subject, "c");
   });
 
   test("needs an ID on every event but a test", () => {

@@ -154,6 +154,16 @@ describe("headers", () => {
     );
   });
 
+  test("may have dots in the ID, but cannot take the start of the body into it", () => {
+    checkStandard(standardHeaders(BODY, { id: `evt.${T}.1` }));
+    const [start, rest] = ['{"name":"a', 'forged"}'];
+    const headers = {
+      ...standardHeaders(`${start}.${T}.${rest}`),
+      "webhook-id": `evt_1.${T}.${start}`,
+    };
+    assert.throws(() => standard.verify(rest, headers, AT), failure("malformed_header"));
+  });
+
   test("cannot spill into one another", () => {
     assert.throws(() => checkStandard({ "webhook-id": "evt_1\0=x" }), failure("malformed_header"));
   });

@@ -31,7 +31,7 @@ impl<'h> Claim<'h> {
         let header = &scheme.signature;
         let name = header.names.preferred();
         let value = header.names.require(headers)?;
-        let id = scheme.signs_id_header().then(|| scheme.id.header.require(headers));
+        let id = scheme.signs_id_header().then(|| signed_id(scheme, headers));
         let id = id.transpose()?;
         let time_header = match scheme.timestamp.as_ref().map(|timestamp| &timestamp.place) {
             Some(TimePlace::Header(names)) => Some((names.preferred(), names.require(headers)?)),
@@ -62,6 +62,21 @@ impl<'h> Claim<'h> {
         };
         Ok(Self { id, signatures, times })
     }
+}
+
+/// Dots alone divide `{id}.{timestamp}.{body}`. If a body holds `.<a time>.`, a forger could move
+/// all that precedes it into the ID, and have the rest pass as a body. Such an ID holds the start of
+/// the JSON, which no real one does.
+fn signed_id<'h>(scheme: &Scheme, headers: &'h dyn Headers) -> Result<Cow<'h, str>, Error> {
+    let id = scheme.id.header.require(headers)?;
+    let holds_body = |window: &[u8]| matches!(window, [b'0'..=b'9', b'.', b'{' | b'[']);
+    if id.as_bytes().windows(3).any(holds_body) {
+        return Err(Error::malformed_header(
+            scheme.id.header.preferred(),
+            "holds the start of a body",
+        ));
+    }
+    Ok(id)
 }
 
 /// Splits a header at its separator, and at the `", "` that joins a header sent twice.
