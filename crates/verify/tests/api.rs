@@ -7,7 +7,7 @@ use std::rc::Rc;
 
 use hmac::{Hmac, KeyInit, Mac};
 use hookward_verify::{
-    Code, Error, HmacKey, Host, Options, Request, Sender, Signing, Verified, Verifier,
+    Code, Error, HmacKey, Host, Options, Received, Request, Sender, Signing, Verified, Verifier,
     encode_header_value, providers,
 };
 
@@ -112,4 +112,38 @@ fn debug_shows_neither_secret_nor_body() {
         format!("{:?}", verify(&verifier, &headers).unwrap()),
         r#"Verified { id: Some("evt_1"), event_type: Some("a"), .. }"#
     );
+}
+
+#[test]
+fn receive_tells_a_handshake_from_an_event_once_it_is_proven() {
+    let slack = verifier("slack", &["secret"]);
+    let challenge = br#"{"type":"url_verification","challenge":"c"}"#;
+    let [for_challenge, for_event] =
+        [challenge, BODY].map(|body| slack.sign(&Signing::new(body, NOW_MS)).unwrap());
+    let receive = |headers, body| {
+        slack.receive(&Request { headers, body, method: "POST", url: None, now_ms: NOW_MS }, None)
+    };
+
+    let answered = receive(&for_challenge, challenge);
+    assert!(matches!(answered, Ok(Received::Handshake(reply)) if reply.body == b"c"));
+    let received = receive(&for_event, BODY);
+    assert!(matches!(received, Ok(Received::Event(event)) if event.id() == Some("evt_1")));
+    assert_eq!(receive(&for_event, challenge).unwrap_err().code(), Code::SignatureMismatch);
+}
+
+#[test]
+fn metas_check_needs_no_signing_secret() {
+    let url = "/hooks?hub.mode=subscribe&hub.verify_token=t&hub.challenge=7";
+    assert_eq!(sender("meta").answer_get(url, Some("t")).unwrap().body, b"7");
+    assert_eq!(sender("meta").answer_get(url, None).unwrap_err().key(), Some("verify_token"));
+}
+
+#[test]
+fn public_keys_and_times_in_the_body_cannot_be_signed_afresh() {
+    let unable: Vec<_> = providers().filter(|name| sender(name).can_resign().is_err()).collect();
+    assert_eq!(unable, ["discord", "discord-events", "linear", "sendgrid"]);
+
+    let public = "whpk_WGZmZmZmZmZmZmZmZmZmZmZmZmZmZmZmZmZmZmZmZmY=";
+    assert_eq!(verifier("svix", &[public]).can_resign().unwrap_err().code(), Code::InvalidConfig);
+    assert_eq!(verifier("svix", &[public, "whsec_c2VjcmV0"]).can_resign(), Ok(()));
 }

@@ -72,7 +72,7 @@ const discord = ({ key, body, at }) => ({
   "x-signature-ed25519": sign(null, join(seconds(at), body), key).toString("hex"),
 });
 
-function twilio({ key, body, url, hash = "sha1" }) {
+function twilio({ key, body, url }) {
   const isForm = !url.includes("bodySHA256=");
   const form = new URLSearchParams(isForm ? body.toString() : "");
   const fields = [...new Set(form.keys())]
@@ -80,7 +80,7 @@ function twilio({ key, body, url, hash = "sha1" }) {
     .flatMap((name) => [...new Set(form.getAll(name))].sort().map((value) => name + value));
   return {
     "content-type": isForm ? "application/x-www-form-urlencoded" : "application/json",
-    "x-twilio-signature": mac(hash, "base64")(key, url, ...fields),
+    "x-twilio-signature": mac("sha1", "base64")(key, url, ...fields),
   };
 }
 
