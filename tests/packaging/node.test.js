@@ -3,8 +3,9 @@ import { readdirSync, rmSync } from "node:fs";
 import { test } from "node:test";
 import { build } from "esbuild";
 import manifest from "../../package.json" with { type: "json" };
+import { TARBALL } from "../../scripts/build/tarball.ts";
 import { provideNodes } from "../../scripts/setup/consumers.ts";
-import { installedProject } from "./support/project.js";
+import { emptyProject, installedProject } from "./support/project.js";
 import { assertProgramReceives, receiverProgram } from "./support/receiver.js";
 
 const NODES = Object.entries(provideNodes());
@@ -53,6 +54,20 @@ test("with install scripts allowed, the tarball needs no Rust and no other packa
   assert.deepEqual(installed, ["hookward"]);
 
   project.write(PROGRAMS);
+  await assertProgramReceives(project, process.execPath, "import.mjs");
+});
+
+test("installs beside old versions of its optional peers", async (t) => {
+  const project = emptyProject(t);
+  const dependencies = {};
+  for (const name of Object.keys(manifest.peerDependencies)) {
+    project.write({ [`old/${name}/package.json`]: JSON.stringify({ name, version: "1.0.0" }) });
+    dependencies[name] = `file:old/${name}`;
+  }
+  project.write({ "package.json": JSON.stringify({ dependencies }), ...PROGRAMS });
+
+  // npm refuses the whole install when an optional peer is out of range, used or not.
+  await project.run("npm", ["install", "--offline", TARBALL]);
   await assertProgramReceives(project, process.execPath, "import.mjs");
 });
 
