@@ -32,7 +32,7 @@ host.getSourceFile = (path, ...rest) => {
 
 const printer = ts.createPrinter({ removeComments: true });
 
-/** A project that has the tarball, and finds the types of its optional peers. */
+/** A project that has the tarball, and finds Node's types. */
 export function typedProject(t) {
   return installedProject(t, { parent: tools });
 }
