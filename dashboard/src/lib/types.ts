@@ -1,0 +1,3 @@
+// The admin API's types, which are generated from docs/openapi.yaml.
+
+export type * from "../../../pkg/src/admin/schema.ts";

@@ -1,0 +1,125 @@
+import { useState } from "preact/hooks";
+import { api } from "../lib/api.ts";
+import { count, number, sentence, size } from "../lib/format.ts";
+import { useAction, usePages } from "../lib/requests.ts";
+import { link, type Params } from "../lib/route.ts";
+import { useGateway } from "../lib/status.ts";
+import type { QuarantinedRequest, Reverification } from "../lib/types.ts";
+import { Button, Tabs } from "../ui/controls.tsx";
+import { Dialog } from "../ui/dialog.tsx";
+import { announce, Failure, ListEnd } from "../ui/feedback.tsx";
+import { Card, type Column, Empty, Page, Table } from "../ui/layout.tsx";
+import { Ago, Badge, Prose } from "../ui/values.tsx";
+
+const COLUMNS: Column<QuarantinedRequest>[] = [
+  { title: "Rejected as", class: "name mono", cell: (request) => request.code },
+  {
+    title: "Now",
+    class: "state",
+    cell: ({ passes }) =>
+      passes ? <Badge tone="good" text="Would pass" /> : <Badge tone="bad" text="Still fails" />,
+  },
+  {
+    title: "Diagnosis",
+    class: "prose",
+    cell: ({ diagnosis }) => <Prose text={sentence(diagnosis.message)} />,
+  },
+  { title: "Size", class: "labelled", cell: (request) => size(request.size) },
+  { title: "Received", class: "labelled", cell: (request) => <Ago time={request.receivedAt} /> },
+];
+
+export function QuarantinePage({ params }: { params: Params }) {
+  const tabs = Object.entries(useGateway().status.sources)
+    .filter(([, { quarantined }]) => quarantined !== null)
+    .map(([id, { quarantined }]) => ({
+      id,
+      quarantined,
+      title: quarantined ? `${id} (${number(quarantined)})` : id,
+      href: link("quarantine", { source: id }),
+    }));
+  // Chosen once, so that emptying a quarantine does not switch to another.
+  const [fallback] = useState(tabs.find((tab) => tab.quarantined) ?? tabs[0]);
+  const source = (tabs.find((tab) => tab.id === params.source) ?? fallback)?.id;
+  return (
+    <Page title="Quarantine" note="Rejected requests. None is delivered unless it verifies.">
+      {source === undefined ? (
+        <div class="card">
+          <Empty icon="quarantine" title="No source keeps rejected requests">
+            Set <code>quarantine = true</code> on a source, and a mistyped secret will not cost you
+            the events that its sender never retries.
+          </Empty>
+        </div>
+      ) : (
+        <>
+          {tabs.length > 1 && <Tabs label="Source" current={source} tabs={tabs} />}
+          <Quarantine key={source} source={source} />
+        </>
+      )}
+    </Page>
+  );
+}
+
+function Quarantine({ source }: { source: string }) {
+  const { refresh } = useGateway();
+  const list = usePages(async (cursor) => {
+    const { requests, nextCursor } = await api.quarantine(source, cursor);
+    return { items: requests, nextCursor };
+  });
+  const [confirming, setConfirming] = useState(false);
+  const changed = (message: string, isWhole = true) => {
+    announce(message, isWhole ? "good" : "warn");
+    list.reload();
+    refresh();
+  };
+  const reverify = useAction(async () => {
+    const result = await api.reverify(source);
+    changed(describe(result), result.remaining === 0);
+  });
+  const clear = useAction(async () => {
+    const { deleted } = await api.clearQuarantine(source);
+    setConfirming(false);
+    changed(`Deleted ${count(deleted, "request")}.`);
+  });
+
+  const actions = (
+    <>
+      <Button onClick={() => setConfirming(true)}>Clear…</Button>
+      <Button kind="primary" icon="check" busy={reverify.busy} onClick={reverify.run}>
+        Re-verify all
+      </Button>
+    </>
+  );
+  return (
+    <Card
+      title={source}
+      note="Each is checked against today's secrets, as of the time it arrived."
+      actions={list.data?.[0] && actions}
+    >
+      <Failure error={reverify.error} />
+      {list.data?.[0] && <Table rows={list.data} keyOf={(r) => r.id} columns={COLUMNS} />}
+      {list.data?.length === 0 && (
+        <Empty icon="ok" title="Nothing is in quarantine">
+          Requests with a wrong signature or time would be kept here for up to 7 days.
+        </Empty>
+      )}
+      <ListEnd list={list} />
+      {confirming && (
+        <Dialog title={`Clear the quarantine of ${source}?`} onClose={() => setConfirming(false)}>
+          <p>Every request in it is deleted for good, including any that would now pass.</p>
+          <Failure error={clear.error} />
+          <footer class="actions">
+            <Button onClick={() => setConfirming(false)}>Cancel</Button>
+            <Button kind="danger" busy={clear.busy} onClick={clear.run}>
+              Delete them all
+            </Button>
+          </footer>
+        </Dialog>
+      )}
+    </Card>
+  );
+}
+
+function describe({ accepted, duplicates, remaining }: Reverification): string {
+  const known = duplicates > 0 ? `, ${count(duplicates, "duplicate")}` : "";
+  return `Recovered ${count(accepted, "event")}${known}; ${number(remaining)} left in quarantine.`;
+}

@@ -1,0 +1,94 @@
+import type { ComponentChildren } from "preact";
+import { useEffect } from "preact/hooks";
+import { ApiError } from "../lib/api.ts";
+import { number, sentence } from "../lib/format.ts";
+import type { Pages } from "../lib/requests.ts";
+import { Store, useStore } from "../lib/store.ts";
+import type { Job } from "../lib/types.ts";
+import { Button } from "./controls.tsx";
+import { Icon, type IconName } from "./icon.tsx";
+import { Prose, type Tone } from "./values.tsx";
+
+const TOAST_MS = 8000;
+
+export const TONE_ICONS: Record<Tone, IconName> = {
+  good: "ok",
+  warn: "warning",
+  bad: "alert",
+  info: "info",
+  plain: "info",
+};
+
+export function Note({ tone, children }: { tone: Tone; children: ComponentChildren }) {
+  return (
+    <div class={`note ${tone}`} role={tone === "bad" ? "alert" : "status"}>
+      <Icon name={TONE_ICONS[tone]} />
+      <div>{children}</div>
+    </div>
+  );
+}
+
+export function Failure({ error, children }: { error?: Error; children?: ComponentChildren }) {
+  if (!error) return null;
+  const unreachable = error instanceof ApiError ? error.unreachable : [];
+  return (
+    <Note tone="bad">
+      <Prose text={sentence(error.message)} /> {children}
+      {unreachable.length > 0 && <p class="mono">{unreachable.join(", ")}</p>}
+    </Note>
+  );
+}
+
+export function Loading() {
+  return (
+    <p class="loading" role="status">
+      Loading…
+    </p>
+  );
+}
+
+/** What follows a paged list: its first wait, its failure, or the way to its next page. */
+export function ListEnd({ list }: { list: Pages<unknown> }) {
+  if (!list.data && !list.error) return <Loading />;
+  if (!list.hasMore && !list.error) return null;
+  return (
+    <footer class="list-end">
+      <Failure error={list.error} />
+      <Button busy={list.busy} onClick={list.hasMore ? list.more : list.reload}>
+        {list.error ? "Try again" : "Show more"}
+      </Button>
+    </footer>
+  );
+}
+
+export function JobProgress({ job, error }: { job: Job; error?: Error }) {
+  return (
+    <div class="stack">
+      <progress aria-label="Progress" max={Math.max(job.count, 1)} value={job.processed} />
+      <p class="muted" role="status">
+        {number(job.processed)} of {number(job.count)} done. It carries on if you leave.
+      </p>
+      <Failure error={error} />
+    </div>
+  );
+}
+
+const toast = new Store<{ tone: Tone; text: string } | undefined>(undefined);
+
+/** Tells the outcome of an action whose button may be gone by then. */
+export function announce(text: string, tone: Tone = "good"): void {
+  toast.set({ tone, text });
+}
+
+export function Toast() {
+  const current = useStore(toast);
+  useEffect(() => {
+    const timer = setTimeout(() => toast.set(undefined), TOAST_MS);
+    return () => clearTimeout(timer);
+  }, [current]);
+  return (
+    <div class="toast" aria-live="polite">
+      {current && <Note tone={current.tone}>{current.text}</Note>}
+    </div>
+  );
+}
