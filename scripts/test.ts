@@ -7,6 +7,7 @@ import { basename, join } from "node:path";
 import { buildLibrary } from "./build/library.ts";
 import { packTarball } from "./build/tarball.ts";
 import { buildWorker } from "./build/worker.ts";
+import { provideChromium } from "./setup/chromium.ts";
 import { provideNodes, providePackagingTools } from "./setup/consumers.ts";
 import { installPackages } from "./setup/packages.mjs";
 import { provideRust } from "./setup/rust.ts";
@@ -31,6 +32,8 @@ if (files.some((file) => file.includes("tests/packaging/"))) {
   providePackagingTools();
   provideNodes();
 }
+
+if (files.some((file) => file.includes("tests/dashboard/"))) provideChromium();
 
 if (everything) {
   provideRust();
