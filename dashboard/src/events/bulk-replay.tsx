@@ -11,7 +11,7 @@ import { TimeRange, withInstants } from "./time-range.tsx";
 
 const REPLAYABLE = {
   dead: "Dead letters",
-  pending: "Pending",
+  pending: "Waiting",
   delivered: "Delivered",
   filtered: "Filtered",
 };
@@ -79,7 +79,8 @@ export function BulkReplay({ filters, onDone, onClose }: Props) {
           )}
           <Failure error={preview.error ?? replay.error} />
           {job && <Note tone="info">{count(job.count, "event matches", "events match")}.</Note>}
-          <footer class="actions">
+          <footer class="actions steps">
+            {" "}
             <Button kind={job?.count ? undefined : "primary"} submit busy={preview.busy}>
               Preview
             </Button>

@@ -14,6 +14,7 @@ import { Body } from "./body.tsx";
 import { NEW_ID } from "./bulk-replay.tsx";
 import { explain } from "./explain.ts";
 
+const LONGEST_TITLE = 60;
 const ARRIVALS = { webhook: "By webhook", feed: "From the feed", gateway: "Raised by Hookward" };
 
 interface Props {
@@ -40,7 +41,8 @@ export function EventDrawer({ id, onLoad, onClose }: Props) {
 
   const title = (
     <>
-      <bdi>{visible(event?.type ?? "Event")}</bdi> {event && <Badge {...STATES[event.state]} />}
+      <bdi>{visible(event?.type?.slice(0, LONGEST_TITLE) ?? "Event")}</bdi>{" "}
+      {event && <Badge {...STATES[event.state]} />}
     </>
   );
   return (
@@ -68,7 +70,7 @@ export function EventDrawer({ id, onLoad, onClose }: Props) {
 }
 
 function Summary({ event }: { event: EventDetail }) {
-  const { id, source, eventId, subject, contentType } = event;
+  const { id, source, eventId, type, subject, contentType } = event;
   return (
     <Facts
       facts={{
@@ -86,6 +88,7 @@ function Summary({ event }: { event: EventDetail }) {
             <a href={link("erasure", { source, subject })}>Erase…</a>
           </>
         ),
+        Type: type && type.length > LONGEST_TITLE && <Foreign text={type} />,
         Content: `${size(event.size)}${contentType ? `, ${visible(contentType)}` : ""}`,
       }}
     />

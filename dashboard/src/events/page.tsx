@@ -7,6 +7,7 @@ import { useGateway } from "../lib/status.ts";
 import type { Event } from "../lib/types.ts";
 import { Button, Form, type FormValues, Input, Select, Tabs } from "../ui/controls.tsx";
 import { ListEnd } from "../ui/feedback.tsx";
+import { Icon } from "../ui/icon.tsx";
 import { type Column, Empty, Page, Table } from "../ui/layout.tsx";
 import { Ago, Badge, Foreign, STATES } from "../ui/values.tsx";
 import { BulkReplay } from "./bulk-replay.tsx";
@@ -36,7 +37,7 @@ export function EventsPage({ params }: { params: Params }) {
   return (
     <Page
       title="Events"
-      note="Everything that was verified and stored, newest first."
+      note="Verified and stored, newest first."
       actions={
         <>
           <Button icon="refresh" onClick={refreshAll}>
@@ -67,6 +68,9 @@ export function EventsPage({ params }: { params: Params }) {
 function FilterForm({ filters }: { filters: Filters }) {
   const sources = Object.keys(useGateway().status.sources);
   const frame = useRef<HTMLElement>(null);
+  // Only a phone folds the fields away.
+  const [unfolded, setUnfolded] = useState(false);
+  const inUse = Object.keys(filters).filter((name) => name !== "state").length;
   // After Back or a link, the fields show the address's filters rather than what was typed.
   useEffect(() => frame.current?.querySelector("form")?.reset(), [link("events", filters)]);
 
@@ -78,6 +82,14 @@ function FilterForm({ filters }: { filters: Filters }) {
   }
   return (
     <search ref={frame}>
+      <button
+        type="button"
+        class="unfold"
+        aria-expanded={unfolded}
+        onClick={() => setUnfolded(!unfolded)}
+      >
+        <Icon name="search" /> Filters {inUse > 0 && <span class="muted">{inUse} in use</span>}
+      </button>
       <Form class="filters" label="Filters" onSubmit={apply}>
         <Select
           label="Source"
@@ -125,14 +137,14 @@ function EventList({ filters, open }: { filters: Filters; open?: string }) {
     { title: "State", class: "state", cell: ({ state }) => <Badge {...STATES[state]} /> },
     {
       title: "Source",
-      class: "labelled",
+      class: "brief",
       cell: ({ source, via }) => (
         <>
           {source} {via !== "webhook" && <span class="muted">via {via}</span>}
         </>
       ),
     },
-    { title: "Received", class: "labelled", cell: (event) => <Ago time={event.receivedAt} /> },
+    { title: "Received", class: "brief", cell: (event) => <Ago time={event.receivedAt} /> },
     {
       title: "Deliveries",
       class: "prose",

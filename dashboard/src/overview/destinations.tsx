@@ -29,7 +29,7 @@ export function Destinations() {
       cell: ({ name, maxInFlight }) => (
         <>
           <strong>{name}</strong>{" "}
-          {maxInFlight && <span class="muted">{maxInFlight} at a time</span>}
+          {maxInFlight && <small class="muted">· {maxInFlight} at a time</small>}
         </>
       ),
     },

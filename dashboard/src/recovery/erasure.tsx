@@ -66,7 +66,8 @@ function EraseForm({ params, onStarted }: { params: Params; onStarted(job: Erasu
         />
         <Failure error={dryRun.error ?? erase.error} />
         {found && <DryRun found={found} />}
-        <footer class="actions">
+        <footer class="actions steps">
+          {" "}
           <Button kind={hasEffect ? undefined : "primary"} submit busy={dryRun.busy}>
             Dry run
           </Button>

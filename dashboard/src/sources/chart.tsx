@@ -40,7 +40,13 @@ export function Chart({ quarters }: { quarters: Quarter[] }) {
 
   const data: Plot.AlignedData = [
     quarters.map(({ at }) => at + QUARTER / 2),
-    ...SERIES.map(({ key }) => quarters.map((quarter) => quarter[key])),
+    quarters.map(({ accepted }) => accepted),
+    quarters.map(({ delivered }) => delivered),
+    // The line rises from zero and returns to it, but does not run along it.
+    quarters.map(
+      ({ failed }, index) =>
+        failed || (quarters[index - 1]?.failed || quarters[index + 1]?.failed ? 0 : null),
+    ),
   ];
   useEffect(() => plot.current?.setData(data), [JSON.stringify(data)]);
 
@@ -85,7 +91,7 @@ function options(frame: HTMLElement, onPoint: (index: number | null) => void): P
   const styleOf = (selector: string) =>
     getComputedStyle(frame.parentElement?.querySelector(selector) ?? frame);
   const colour = (selector: string) => () => styleOf(selector).color;
-  const bars = Plot.paths.bars?.({ size: [0.72, 14], radius: 0.2 });
+  const bars = (width: number) => Plot.paths.bars?.({ size: [width], radius: 0.2 });
   const axis: Plot.Axis = {
     stroke: colour(".muted"),
     font: `11px ${styleOf(".muted").fontFamily}`,
@@ -96,7 +102,7 @@ function options(frame: HTMLElement, onPoint: (index: number | null) => void): P
     width: frame.clientWidth,
     height: HEIGHT,
     ms: 1,
-    padding: [8, 4, 0, 0],
+    padding: [8, 16, 0, 0],
     legend: { show: false },
     cursor: { y: false, points, drag: { x: false, y: false } },
     hooks: { setCursor: [(chart) => onPoint(chart.cursor.idx ?? null)] },
@@ -108,8 +114,8 @@ function options(frame: HTMLElement, onPoint: (index: number | null) => void): P
       { ...axis, size: 28, space: 80, grid: { show: false }, values: (_, at) => at.map(clock) },
       {
         ...axis,
-        size: 44,
-        space: 36,
+        size: 38,
+        space: 26,
         incrs: WHOLE_STEPS,
         grid: { width: 1, stroke: () => getComputedStyle(frame).borderTopColor },
         values: (_, ticks) => ticks.map((n) => n.toLocaleString("en", { notation: "compact" })),
@@ -117,8 +123,9 @@ function options(frame: HTMLElement, onPoint: (index: number | null) => void): P
     ],
     series: [
       {},
-      { paths: bars, points, width: 0, fill: colour(".accepted") },
-      { paths: bars, points, width: 0, fill: colour(".delivered") },
+      // The narrower bar stands inside the wider, so that neither hides the other.
+      { paths: bars(0.85), points, width: 0, fill: colour(".accepted") },
+      { paths: bars(0.45), points, width: 0, fill: colour(".delivered") },
       { points, width: 2, stroke: colour(".failed") },
     ],
   };

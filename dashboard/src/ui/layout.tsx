@@ -71,7 +71,7 @@ export function Facts({ facts }: { facts: Record<string, ComponentChildren> }) {
 export interface Column<T> {
   title: string;
   cell(row: T): ComponentChildren;
-  /** On a phone, a `figure` or `labelled` cell repeats its title, and a `minor` one is hidden. */
+  /** Its role in styles/tables.css. On a phone, a `figure` or `labelled` cell repeats its title. */
   class?: string;
 }
 

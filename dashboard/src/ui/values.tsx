@@ -13,7 +13,7 @@ export function Badge({ tone, text }: Verdict) {
 }
 
 export const STATES: Record<EventState, Verdict> = {
-  pending: { tone: "warn", text: "Pending" },
+  pending: { tone: "warn", text: "Waiting" },
   delivered: { tone: "good", text: "Delivered" },
   dead: { tone: "bad", text: "Dead" },
   filtered: { tone: "plain", text: "Filtered" },
