@@ -7,7 +7,7 @@ info:
     `ADMIN_TOKEN` is unset, except that `EXPECT_TOKEN` alone enables its one route.
 
     Success is always 200. Times are RFC 3339. A request body is JSON of at most 16 KiB, and an
-    unknown parameter or key is refused. Later versions may add fields to a response.
+    unknown parameter or key is refused. Later versions may add fields and values to a response.
   license:
     name: MIT OR Apache-2.0
     identifier: MIT OR Apache-2.0

@@ -1,0 +1,1018 @@
+openapi: 3.1.0
+info:
+  title: Hookward admin API
+  version: 0.1.0
+  description: |
+    Inspects and operates a Hookward gateway. Every route answers 404 while the Worker secret
+    `ADMIN_TOKEN` is unset, except that `EXPECT_TOKEN` alone enables its one route.
+
+    Success is always 200. Times are RFC 3339. A request body is JSON of at most 16 KiB, and an
+    unknown parameter or key is refused. Later versions may add fields and values to a response.
+  license:
+    name: MIT OR Apache-2.0
+    identifier: MIT OR Apache-2.0
+servers:
+  - url: /
+security:
+  - adminToken: []
+
+paths:
+  /admin/api/status:
+    get:
+      operationId: getStatus
+      summary: Counts and health of every source and destination
+      responses:
+        "200":
+          description: The status.
+          content:
+            application/json:
+              schema: { $ref: "#/components/schemas/Status" }
+        "400": { $ref: "#/components/responses/InvalidRequest" }
+        "401": { $ref: "#/components/responses/Unauthorized" }
+        "404": { $ref: "#/components/responses/NotFound" }
+        "503": { $ref: "#/components/responses/Unavailable" }
+
+  /admin/api/events:
+    get:
+      operationId: listEvents
+      summary: List events, newest first
+      description: Filters match exactly and an empty one is ignored. Keep them the same on every page.
+      parameters:
+        - { name: source, in: query, schema: { type: string } }
+        - { name: state, in: query, schema: { $ref: "#/components/schemas/EventState" } }
+        - { name: type, in: query, schema: { type: string } }
+        - { name: subject, in: query, schema: { type: string } }
+        - name: eventId
+          in: query
+          description: The sender's ID for the event.
+          schema: { type: string }
+        - name: since
+          in: query
+          description: Received at or after this time.
+          schema: { $ref: "#/components/schemas/Time" }
+        - name: until
+          in: query
+          description: Received before this time.
+          schema: { $ref: "#/components/schemas/Time" }
+        - name: limit
+          in: query
+          schema: { type: integer, minimum: 1, maximum: 1000, default: 50 }
+        - $ref: "#/components/parameters/Cursor"
+      responses:
+        "200":
+          description: One page.
+          content:
+            application/json:
+              schema: { $ref: "#/components/schemas/EventPage" }
+        "400": { $ref: "#/components/responses/InvalidRequest" }
+        "401": { $ref: "#/components/responses/Unauthorized" }
+        "404": { $ref: "#/components/responses/NotFound" }
+        "503": { $ref: "#/components/responses/Unavailable" }
+
+  /admin/api/events/{id}:
+    get:
+      operationId: getEvent
+      summary: One event and its latest attempts
+      parameters:
+        - $ref: "#/components/parameters/EventId"
+      responses:
+        "200":
+          description: The event.
+          content:
+            application/json:
+              schema: { $ref: "#/components/schemas/EventDetail" }
+        "400": { $ref: "#/components/responses/InvalidRequest" }
+        "401": { $ref: "#/components/responses/Unauthorized" }
+        "404": { $ref: "#/components/responses/NotFound" }
+        "503": { $ref: "#/components/responses/Unavailable" }
+
+  /admin/api/events/{id}/body:
+    get:
+      operationId: getEventBody
+      summary: An event's body, byte for byte
+      parameters:
+        - $ref: "#/components/parameters/EventId"
+      responses:
+        "200":
+          description: The bytes, always as a download whatever type the sender gave them.
+          content:
+            application/octet-stream: {}
+        "400": { $ref: "#/components/responses/InvalidRequest" }
+        "401": { $ref: "#/components/responses/Unauthorized" }
+        "404": { $ref: "#/components/responses/NotFound" }
+        "410": { $ref: "#/components/responses/BodyGone" }
+        "503": { $ref: "#/components/responses/Unavailable" }
+
+  /admin/api/events/{id}/replay:
+    post:
+      operationId: replayEvent
+      summary: Deliver one event again
+      description: By default to the destinations that gave up, or to all if none did.
+      parameters:
+        - $ref: "#/components/parameters/EventId"
+      requestBody:
+        content:
+          application/json:
+            schema: { $ref: "#/components/schemas/EventReplayRequest" }
+      responses:
+        "200":
+          description: The deliveries are queued.
+          content:
+            application/json:
+              schema: { $ref: "#/components/schemas/EventReplay" }
+        "400": { $ref: "#/components/responses/InvalidRequest" }
+        "401": { $ref: "#/components/responses/Unauthorized" }
+        "404": { $ref: "#/components/responses/NotFound" }
+        "409": { $ref: "#/components/responses/Conflict" }
+        "410": { $ref: "#/components/responses/BodyGone" }
+        "413": { $ref: "#/components/responses/BodyTooLarge" }
+        "503": { $ref: "#/components/responses/Unavailable" }
+
+  /admin/api/replays:
+    post:
+      operationId: startReplay
+      summary: Deliver many events again
+      description: The work goes on in batches after the reply, and across restarts.
+      requestBody:
+        content:
+          application/json:
+            schema: { $ref: "#/components/schemas/ReplayRequest" }
+      responses:
+        "200": { $ref: "#/components/responses/Job" }
+        "400": { $ref: "#/components/responses/InvalidRequest" }
+        "401": { $ref: "#/components/responses/Unauthorized" }
+        "404": { $ref: "#/components/responses/NotFound" }
+        "413": { $ref: "#/components/responses/BodyTooLarge" }
+        "503": { $ref: "#/components/responses/Unavailable" }
+
+  /admin/api/replays/{id}:
+    get:
+      operationId: getReplay
+      summary: Progress of a bulk replay, or of abandoning a destination
+      parameters:
+        - $ref: "#/components/parameters/JobId"
+      responses:
+        "200": { $ref: "#/components/responses/Job" }
+        "400": { $ref: "#/components/responses/InvalidRequest" }
+        "401": { $ref: "#/components/responses/Unauthorized" }
+        "404": { $ref: "#/components/responses/NotFound" }
+        "503": { $ref: "#/components/responses/Unavailable" }
+
+  /admin/api/destinations/{name}/pause:
+    post:
+      operationId: pauseDestination
+      summary: Hold a destination's deliveries
+      description: Events are still accepted. Time spent paused does not count toward `give_up_after`.
+      parameters:
+        - $ref: "#/components/parameters/Destination"
+      responses:
+        "200": { $ref: "#/components/responses/Pause" }
+        "400": { $ref: "#/components/responses/InvalidRequest" }
+        "401": { $ref: "#/components/responses/Unauthorized" }
+        "404": { $ref: "#/components/responses/NotFound" }
+        "413": { $ref: "#/components/responses/BodyTooLarge" }
+        "503": { $ref: "#/components/responses/Unavailable" }
+
+  /admin/api/destinations/{name}/resume:
+    post:
+      operationId: resumeDestination
+      summary: Release a destination's deliveries
+      parameters:
+        - $ref: "#/components/parameters/Destination"
+      responses:
+        "200": { $ref: "#/components/responses/Pause" }
+        "400": { $ref: "#/components/responses/InvalidRequest" }
+        "401": { $ref: "#/components/responses/Unauthorized" }
+        "404": { $ref: "#/components/responses/NotFound" }
+        "413": { $ref: "#/components/responses/BodyTooLarge" }
+        "503": { $ref: "#/components/responses/Unavailable" }
+
+  /admin/api/destinations/{name}/abandon:
+    post:
+      operationId: abandonDestination
+      summary: Turn a removed destination's waiting deliveries into dead letters
+      description: Progress is at `/admin/api/replays/{id}`.
+      parameters:
+        - $ref: "#/components/parameters/Destination"
+      responses:
+        "200": { $ref: "#/components/responses/Job" }
+        "400": { $ref: "#/components/responses/InvalidRequest" }
+        "401": { $ref: "#/components/responses/Unauthorized" }
+        "404": { $ref: "#/components/responses/NotFound" }
+        "409": { $ref: "#/components/responses/Conflict" }
+        "413": { $ref: "#/components/responses/BodyTooLarge" }
+        "503": { $ref: "#/components/responses/Unavailable" }
+
+  /admin/api/erasures:
+    get:
+      operationId: listErasures
+      summary: The latest 100 receipts, automatic erasures included
+      responses:
+        "200":
+          description: The receipts.
+          content:
+            application/json:
+              schema: { $ref: "#/components/schemas/ErasureList" }
+        "400": { $ref: "#/components/responses/InvalidRequest" }
+        "401": { $ref: "#/components/responses/Unauthorized" }
+        "404": { $ref: "#/components/responses/NotFound" }
+        "503": { $ref: "#/components/responses/Unavailable" }
+    post:
+      operationId: startErasure
+      summary: Erase the body of every event about a subject
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema: { $ref: "#/components/schemas/ErasureRequest" }
+      responses:
+        "200": { $ref: "#/components/responses/Erasure" }
+        "400": { $ref: "#/components/responses/InvalidRequest" }
+        "401": { $ref: "#/components/responses/Unauthorized" }
+        "404": { $ref: "#/components/responses/NotFound" }
+        "413": { $ref: "#/components/responses/BodyTooLarge" }
+        "503": { $ref: "#/components/responses/Unavailable" }
+
+  /admin/api/erasures/{id}:
+    get:
+      operationId: getErasure
+      summary: An erasure's progress and receipt
+      parameters:
+        - $ref: "#/components/parameters/JobId"
+      responses:
+        "200": { $ref: "#/components/responses/Erasure" }
+        "400": { $ref: "#/components/responses/InvalidRequest" }
+        "401": { $ref: "#/components/responses/Unauthorized" }
+        "404": { $ref: "#/components/responses/NotFound" }
+        "503": { $ref: "#/components/responses/Unavailable" }
+
+  /admin/api/expectations:
+    post:
+      operationId: registerExpectation
+      summary: Expect a closing event for a subject
+      description: Unless one arrives in time, `hookward.event_overdue` is delivered. Registering again moves the deadline.
+      security:
+        - adminToken: []
+        - expectToken: []
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema: { $ref: "#/components/schemas/ExpectationRequest" }
+      responses:
+        "200":
+          description: The expectation is stored.
+          content:
+            application/json:
+              schema: { $ref: "#/components/schemas/Expectation" }
+        "400": { $ref: "#/components/responses/InvalidRequest" }
+        "401": { $ref: "#/components/responses/Unauthorized" }
+        "404": { $ref: "#/components/responses/NotFound" }
+        "413": { $ref: "#/components/responses/BodyTooLarge" }
+        "503": { $ref: "#/components/responses/Unavailable" }
+
+  /admin/api/sources/{name}/poll:
+    post:
+      operationId: pollFeed
+      summary: Poll a source's feed now
+      parameters:
+        - $ref: "#/components/parameters/Source"
+      responses:
+        "200":
+          description: What the poll found.
+          content:
+            application/json:
+              schema: { $ref: "#/components/schemas/Poll" }
+        "400": { $ref: "#/components/responses/InvalidRequest" }
+        "401": { $ref: "#/components/responses/Unauthorized" }
+        "404": { $ref: "#/components/responses/NotFound" }
+        "409": { $ref: "#/components/responses/Conflict" }
+        "413": { $ref: "#/components/responses/BodyTooLarge" }
+        "502": { $ref: "#/components/responses/FeedFailed" }
+        "503": { $ref: "#/components/responses/Unavailable" }
+
+  /admin/api/sources/{name}/quarantine:
+    get:
+      operationId: listQuarantine
+      summary: Rejected requests and why each fails, newest first, 20 a page
+      parameters:
+        - $ref: "#/components/parameters/Source"
+        - $ref: "#/components/parameters/Cursor"
+      responses:
+        "200":
+          description: One page.
+          content:
+            application/json:
+              schema: { $ref: "#/components/schemas/QuarantinePage" }
+        "400": { $ref: "#/components/responses/InvalidRequest" }
+        "401": { $ref: "#/components/responses/Unauthorized" }
+        "404": { $ref: "#/components/responses/NotFound" }
+        "503": { $ref: "#/components/responses/Unavailable" }
+    delete:
+      operationId: clearQuarantine
+      summary: Delete every quarantined request
+      parameters:
+        - $ref: "#/components/parameters/Source"
+      responses:
+        "200":
+          description: How many there were.
+          content:
+            application/json:
+              schema: { $ref: "#/components/schemas/QuarantineCleared" }
+        "400": { $ref: "#/components/responses/InvalidRequest" }
+        "401": { $ref: "#/components/responses/Unauthorized" }
+        "404": { $ref: "#/components/responses/NotFound" }
+        "503": { $ref: "#/components/responses/Unavailable" }
+
+  /admin/api/sources/{name}/quarantine/reverify:
+    post:
+      operationId: reverifyQuarantine
+      summary: Verify quarantined requests again, as of their arrival, and accept those that pass
+      parameters:
+        - $ref: "#/components/parameters/Source"
+      responses:
+        "200":
+          description: The outcome.
+          content:
+            application/json:
+              schema: { $ref: "#/components/schemas/Reverification" }
+        "400": { $ref: "#/components/responses/InvalidRequest" }
+        "401": { $ref: "#/components/responses/Unauthorized" }
+        "404": { $ref: "#/components/responses/NotFound" }
+        "413": { $ref: "#/components/responses/BodyTooLarge" }
+        "503": { $ref: "#/components/responses/Unavailable" }
+
+  /admin/metrics:
+    get:
+      operationId: getMetrics
+      summary: Metrics for Prometheus
+      responses:
+        "200":
+          description: Prometheus text format, version 0.0.4.
+          content:
+            text/plain:
+              schema: { type: string }
+        "400": { $ref: "#/components/responses/InvalidRequest" }
+        "401": { $ref: "#/components/responses/Unauthorized" }
+        "404": { $ref: "#/components/responses/NotFound" }
+        "503": { $ref: "#/components/responses/Unavailable" }
+
+components:
+  securitySchemes:
+    adminToken:
+      type: http
+      scheme: bearer
+      description: The Worker secret `ADMIN_TOKEN`, of 32 characters or more.
+    expectToken:
+      type: http
+      scheme: bearer
+      description: The Worker secret `EXPECT_TOKEN`, good for registering expectations alone.
+
+  parameters:
+    EventId:
+      name: id
+      in: path
+      required: true
+      description: The delivery ID that the sender was given, `<source>_<32 hex>`.
+      schema: { type: string }
+    JobId: { name: id, in: path, required: true, schema: { type: string } }
+    Destination: { name: name, in: path, required: true, schema: { type: string } }
+    Source: { name: name, in: path, required: true, schema: { type: string } }
+    Cursor:
+      name: cursor
+      in: query
+      description: The previous page's `nextCursor`.
+      schema: { type: string }
+
+  responses:
+    Job:
+      description: The job as it stands.
+      content:
+        application/json:
+          schema: { $ref: "#/components/schemas/Job" }
+    Erasure:
+      description: The erasure as it stands. Once `done`, this is its receipt.
+      content:
+        application/json:
+          schema: { $ref: "#/components/schemas/Erasure" }
+    Pause:
+      description: Whether the destination is now paused.
+      content:
+        application/json:
+          schema: { $ref: "#/components/schemas/Pause" }
+    InvalidRequest:
+      description: A parameter or key is unknown or malformed.
+      content:
+        application/json:
+          schema:
+            allOf:
+              - $ref: "#/components/schemas/ApiError"
+              - { type: object, properties: { error: { enum: [invalid_request] } } }
+    Unauthorized:
+      description: The token is missing, wrong, or not good for this route.
+      content:
+        application/json:
+          schema:
+            allOf:
+              - $ref: "#/components/schemas/ApiError"
+              - { type: object, properties: { error: { enum: [unauthorized] } } }
+    NotFound:
+      description: There is no such thing, or the admin API is off.
+      content:
+        application/json:
+          schema:
+            allOf:
+              - $ref: "#/components/schemas/ApiError"
+              - { type: object, properties: { error: { enum: [not_found, unknown_source, unknown_destination] } } }
+    Conflict:
+      description: The event has nowhere to go, the destination is still configured, or the source has no feed.
+      content:
+        application/json:
+          schema:
+            allOf:
+              - $ref: "#/components/schemas/ApiError"
+              - { type: object, properties: { error: { enum: [no_destination, destination_configured, no_feed] } } }
+    BodyGone:
+      description: The body has been purged or erased.
+      content:
+        application/json:
+          schema:
+            allOf:
+              - $ref: "#/components/schemas/ApiError"
+              - { type: object, properties: { error: { enum: [body_gone] } } }
+    BodyTooLarge:
+      description: The request's body is over 16 KiB.
+      content:
+        application/json:
+          schema:
+            allOf:
+              - $ref: "#/components/schemas/ApiError"
+              - { type: object, properties: { error: { enum: [body_too_large] } } }
+    FeedFailed:
+      description: The feed could not be read, for the reason in `code`.
+      content:
+        application/json:
+          schema:
+            allOf:
+              - $ref: "#/components/schemas/ApiError"
+              - { type: object, properties: { error: { enum: [feed_failed] } } }
+    Unavailable:
+      description: The configuration is broken, or an object did not answer. No partial answer is given.
+      content:
+        application/json:
+          schema:
+            allOf:
+              - $ref: "#/components/schemas/ApiError"
+              - { type: object, properties: { error: { enum: [invalid_config, unavailable] } } }
+
+  schemas:
+    Time: { type: string, format: date-time }
+    TimeOrNull: { type: [string, "null"], format: date-time }
+    Count: { type: integer, minimum: 0 }
+
+    ApiError:
+      type: object
+      required: [error, message, requestId]
+      properties:
+        error:
+          type: string
+          enum:
+            - invalid_request
+            - unauthorized
+            - not_found
+            - unknown_source
+            - unknown_destination
+            - method_not_allowed
+            - no_destination
+            - destination_configured
+            - no_feed
+            - body_gone
+            - body_too_large
+            - feed_failed
+            - invalid_config
+            - unavailable
+        message: { type: string }
+        requestId: { type: string }
+        code: { $ref: "#/components/schemas/FeedErrorCode" }
+        unreachable:
+          description: The objects that did not answer, such as `shard/probb/3`.
+          type: array
+          items: { type: string }
+      additionalProperties: false
+
+    Status:
+      type: object
+      required: [now, problems, warnings, alerts, sources, destinations]
+      properties:
+        now: { $ref: "#/components/schemas/Time" }
+        problems:
+          description: What makes `/healthz` answer 503.
+          type: array
+          items: { $ref: "#/components/schemas/Problem" }
+        warnings:
+          type: array
+          items: { $ref: "#/components/schemas/Warning" }
+        alerts:
+          description: Those open at the cron's last run.
+          type: array
+          items: { $ref: "#/components/schemas/Alert" }
+        sources:
+          type: object
+          additionalProperties: { $ref: "#/components/schemas/SourceStatus" }
+        destinations:
+          type: object
+          additionalProperties: { $ref: "#/components/schemas/DestinationStatus" }
+      additionalProperties: false
+
+    Problem:
+      type: object
+      required: [key, code, message]
+      properties:
+        key: { type: string, examples: [SOURCES.probb.tolerance] }
+        code: { type: string, enum: [invalid_config, invalid_secret] }
+        message: { type: string }
+      additionalProperties: false
+
+    Warning:
+      type: object
+      required: [kind, name, message]
+      properties:
+        kind:
+          type: string
+          enum: [shards_ignored, keying_changed, source_removed, destination_removed, configuration]
+        name:
+          description: The source, destination or configuration key concerned.
+          type: string
+        message: { type: string }
+      additionalProperties: false
+
+    Alert:
+      type: object
+      required: [id, message, since]
+      properties:
+        id: { type: string, examples: [backlog/probb] }
+        message: { type: string }
+        since: { $ref: "#/components/schemas/Time" }
+      additionalProperties: false
+
+    SourceStatus:
+      description: Counts are lifetime totals. Always, accepted = pending + delivered + dead + filtered + erased.
+      type: object
+      required:
+        - configured
+        - provider
+        - mode
+        - shards
+        - accepted
+        - duplicates
+        - pending
+        - delivered
+        - dead
+        - filtered
+        - erased
+        - deadLetters
+        - oldestPendingAt
+        - lastAcceptedAt
+        - secrets
+        - destinations
+        - notices
+        - feed
+        - quarantined
+        - traffic
+      properties:
+        configured: { type: boolean }
+        provider: { type: [string, "null"] }
+        mode: { type: string, enum: [queue, proxy] }
+        shards: { type: [integer, "null"], minimum: 1 }
+        accepted: { $ref: "#/components/schemas/Count" }
+        duplicates: { $ref: "#/components/schemas/Count" }
+        pending: { $ref: "#/components/schemas/Count" }
+        delivered: { $ref: "#/components/schemas/Count" }
+        dead: { $ref: "#/components/schemas/Count" }
+        filtered: { $ref: "#/components/schemas/Count" }
+        erased: { $ref: "#/components/schemas/Count" }
+        deadLetters:
+          description: Dead events that are still stored.
+          $ref: "#/components/schemas/Count"
+        oldestPendingAt: { $ref: "#/components/schemas/TimeOrNull" }
+        lastAcceptedAt: { $ref: "#/components/schemas/TimeOrNull" }
+        secrets:
+          description: By the name of the Worker secret.
+          type: object
+          additionalProperties: { $ref: "#/components/schemas/SecretStatus" }
+        destinations:
+          type: object
+          additionalProperties: { $ref: "#/components/schemas/DeliveryCounts" }
+        notices:
+          description: Hookward's own notices, by type.
+          type: object
+          additionalProperties: { $ref: "#/components/schemas/NoticeStatus" }
+        feed:
+          oneOf:
+            - $ref: "#/components/schemas/FeedStatus"
+            - type: "null"
+        quarantined:
+          description: Null where the source has no quarantine.
+          type: [integer, "null"]
+          minimum: 0
+        traffic:
+          description: Quarter hours of the last day, oldest first, with empty ones left out.
+          type: array
+          items: { $ref: "#/components/schemas/Traffic" }
+      additionalProperties: false
+
+    SecretStatus:
+      type: object
+      required: [usable, lastMatchedAt]
+      properties:
+        usable: { type: boolean }
+        lastMatchedAt: { $ref: "#/components/schemas/TimeOrNull" }
+      additionalProperties: false
+
+    DeliveryCounts:
+      type: object
+      required: [pending, delivered, dead]
+      properties:
+        pending: { $ref: "#/components/schemas/Count" }
+        delivered: { $ref: "#/components/schemas/Count" }
+        dead: { $ref: "#/components/schemas/Count" }
+      additionalProperties: false
+
+    NoticeStatus:
+      type: object
+      required: [count, lastAt]
+      properties:
+        count: { $ref: "#/components/schemas/Count" }
+        lastAt: { $ref: "#/components/schemas/Time" }
+      additionalProperties: false
+
+    FeedStatus:
+      type: object
+      required: [lastPollAt, lastSuccessAt, nextPollAt, error]
+      properties:
+        lastPollAt: { $ref: "#/components/schemas/TimeOrNull" }
+        lastSuccessAt: { $ref: "#/components/schemas/TimeOrNull" }
+        nextPollAt: { $ref: "#/components/schemas/TimeOrNull" }
+        error:
+          type: [object, "null"]
+          required: [code, message]
+          properties:
+            code: { $ref: "#/components/schemas/FeedErrorCode" }
+            message: { type: string }
+          additionalProperties: false
+      additionalProperties: false
+
+    FeedErrorCode:
+      type: string
+      enum:
+        - unauthorized
+        - rate_limited
+        - unavailable
+        - unexpected_status
+        - unexpected_page
+        - invalid_secret
+        - storage
+
+    Traffic:
+      type: object
+      required: [at, accepted, delivered, failed]
+      properties:
+        at: { $ref: "#/components/schemas/Time" }
+        accepted: { $ref: "#/components/schemas/Count" }
+        delivered: { $ref: "#/components/schemas/Count" }
+        failed:
+          description: Failed attempts.
+          $ref: "#/components/schemas/Count"
+      additionalProperties: false
+
+    DestinationStatus:
+      type: object
+      required:
+        - configured
+        - paused
+        - pausedAt
+        - maxInFlight
+        - pending
+        - delivered
+        - dead
+        - breaker
+        - lastSuccessAt
+        - lastFailure
+      properties:
+        configured: { type: boolean }
+        paused: { type: boolean }
+        pausedAt: { $ref: "#/components/schemas/TimeOrNull" }
+        maxInFlight: { type: [integer, "null"], minimum: 1 }
+        pending: { $ref: "#/components/schemas/Count" }
+        delivered: { $ref: "#/components/schemas/Count" }
+        dead: { $ref: "#/components/schemas/Count" }
+        breaker: { type: string, enum: [closed, open, recovering] }
+        lastSuccessAt: { $ref: "#/components/schemas/TimeOrNull" }
+        lastFailure:
+          type: [object, "null"]
+          required: [at, status, outcome]
+          properties:
+            at: { $ref: "#/components/schemas/Time" }
+            status: { $ref: "#/components/schemas/HttpStatus" }
+            outcome: { $ref: "#/components/schemas/Outcome" }
+          additionalProperties: false
+      additionalProperties: false
+
+    EventState:
+      description: "`erased`, `filtered`, else `pending` if any destination waits, else `dead` if any gave up, else `delivered`."
+      type: string
+      enum: [pending, delivered, dead, filtered, erased]
+
+    EventPage:
+      type: object
+      required: [events, nextCursor]
+      properties:
+        events:
+          type: array
+          items:
+            $ref: "#/components/schemas/Event"
+            unevaluatedProperties: false
+        nextCursor: { $ref: "#/components/schemas/NextCursor" }
+      additionalProperties: false
+
+    NextCursor:
+      description: Null on the last page.
+      type: [string, "null"]
+
+    Event:
+      type: object
+      required:
+        - id
+        - source
+        - eventId
+        - type
+        - subject
+        - state
+        - via
+        - tombstone
+        - receivedAt
+        - size
+        - contentType
+        - hasBody
+        - deliveries
+      properties:
+        id: { $ref: "#/components/schemas/DeliveryId" }
+        source: { type: string }
+        eventId:
+          description: The sender's ID for the event.
+          type: [string, "null"]
+        type: { type: [string, "null"] }
+        subject: { type: [string, "null"] }
+        state: { $ref: "#/components/schemas/EventState" }
+        via: { type: string, enum: [webhook, feed, gateway] }
+        tombstone: { type: boolean }
+        receivedAt: { $ref: "#/components/schemas/Time" }
+        size:
+          description: Of the body, in bytes.
+          $ref: "#/components/schemas/Count"
+        contentType: { type: [string, "null"] }
+        hasBody: { type: boolean }
+        deliveries:
+          type: array
+          items: { $ref: "#/components/schemas/Delivery" }
+
+    EventDetail:
+      allOf:
+        - $ref: "#/components/schemas/Event"
+        - type: object
+          required: [attempts]
+          properties:
+            attempts:
+              description: The last 10 of each delivery, oldest first.
+              type: array
+              items: { $ref: "#/components/schemas/Attempt" }
+      unevaluatedProperties: false
+
+    DeliveryId: { type: string, pattern: "^[a-z0-9-]{1,32}_[0-9a-f]{32}$" }
+
+    Delivery:
+      type: object
+      required: [destination, state, deliveryId, attemptCount, nextAttemptAt, lastAttempt]
+      properties:
+        destination: { type: string }
+        state: { type: string, enum: [pending, delivered, dead, erased] }
+        deliveryId:
+          description: What the origin sees. It is the event's `id` until a replay with `newId`.
+          $ref: "#/components/schemas/DeliveryId"
+        attemptCount: { $ref: "#/components/schemas/Count" }
+        nextAttemptAt: { $ref: "#/components/schemas/TimeOrNull" }
+        lastAttempt:
+          oneOf:
+            - $ref: "#/components/schemas/Attempt"
+            - type: "null"
+      additionalProperties: false
+
+    Attempt:
+      description: The origin's response body is never kept.
+      type: object
+      required: [destination, number, at, durationMs, status, outcome]
+      properties:
+        destination: { type: string }
+        number: { type: integer, minimum: 1 }
+        at: { $ref: "#/components/schemas/Time" }
+        durationMs: { $ref: "#/components/schemas/Count" }
+        status: { $ref: "#/components/schemas/HttpStatus" }
+        outcome: { $ref: "#/components/schemas/Outcome" }
+      additionalProperties: false
+
+    HttpStatus:
+      description: The origin's status, or null if it gave none.
+      type: [integer, "null"]
+
+    Outcome:
+      type: string
+      enum: [delivered, redirect, http_error, timeout, network_error, interrupted, internal_error]
+
+    EventReplayRequest:
+      type: object
+      properties:
+        destination: { type: string }
+        newId: { $ref: "#/components/schemas/NewId" }
+      additionalProperties: false
+
+    NewId:
+      description: Deliver under a new ID, to get past the origin's own dedupe.
+      type: boolean
+
+    DryRun:
+      description: Count the events and change nothing.
+      type: boolean
+
+    EventReplay:
+      type: object
+      required: [id, deliveryId, destinations]
+      properties:
+        id: { $ref: "#/components/schemas/DeliveryId" }
+        deliveryId: { $ref: "#/components/schemas/DeliveryId" }
+        destinations:
+          type: array
+          items: { type: string }
+      additionalProperties: false
+
+    ReplayRequest:
+      type: object
+      properties:
+        source: { type: string }
+        state:
+          description: "`dead` if left out. With `destination`, it is matched against that delivery where the event has one."
+          type: string
+          enum: [pending, delivered, dead, filtered]
+        destination: { type: string }
+        type: { type: string }
+        since: { $ref: "#/components/schemas/Time" }
+        until: { $ref: "#/components/schemas/Time" }
+        newId: { $ref: "#/components/schemas/NewId" }
+        dryRun: { $ref: "#/components/schemas/DryRun" }
+      additionalProperties: false
+
+    Progress:
+      description: Jobs are kept for 90 days.
+      type: object
+      required: [id, count, processed, done, dryRun, createdAt, finishedAt]
+      properties:
+        id:
+          description: Null on a dry run.
+          type: [string, "null"]
+        count:
+          description: Events matched; once done, events handled.
+          $ref: "#/components/schemas/Count"
+        processed: { $ref: "#/components/schemas/Count" }
+        done: { type: boolean }
+        dryRun: { type: boolean }
+        createdAt: { $ref: "#/components/schemas/Time" }
+        finishedAt: { $ref: "#/components/schemas/TimeOrNull" }
+
+    Job:
+      $ref: "#/components/schemas/Progress"
+      unevaluatedProperties: false
+
+    Pause:
+      type: object
+      required: [name, paused]
+      properties:
+        name: { type: string }
+        paused: { type: boolean }
+      additionalProperties: false
+
+    ErasureRequest:
+      type: object
+      required: [source, subject]
+      properties:
+        source: { type: string }
+        subject: { type: string }
+        suppress:
+          description: Also erase the subject's later events, for the dedupe window.
+          type: boolean
+        dryRun: { $ref: "#/components/schemas/DryRun" }
+      additionalProperties: false
+
+    Erasure:
+      allOf:
+        - $ref: "#/components/schemas/Progress"
+        - type: object
+          required: [source, subject, suppress, quarantined]
+          properties:
+            source: { type: string }
+            subject: { type: string }
+            suppress: { type: boolean }
+            quarantined:
+              description: Quarantined requests about the subject.
+              $ref: "#/components/schemas/Count"
+      unevaluatedProperties: false
+
+    ErasureList:
+      type: object
+      required: [erasures]
+      properties:
+        erasures:
+          type: array
+          items: { $ref: "#/components/schemas/Erasure" }
+      additionalProperties: false
+
+    ExpectationRequest:
+      type: object
+      required: [source, subject, within]
+      properties:
+        source: { type: string }
+        subject: { type: string }
+        within:
+          description: A duration, at most the source's dedupe window.
+          type: string
+          examples: [10m]
+      additionalProperties: false
+
+    Expectation:
+      type: object
+      required: [source, subject, dueAt]
+      properties:
+        source: { type: string }
+        subject: { type: string }
+        dueAt: { $ref: "#/components/schemas/Time" }
+      additionalProperties: false
+
+    Poll:
+      type: object
+      required: [pages, accepted, duplicates, skipped, unusable, done]
+      properties:
+        pages: { $ref: "#/components/schemas/Count" }
+        accepted: { $ref: "#/components/schemas/Count" }
+        duplicates: { $ref: "#/components/schemas/Count" }
+        skipped: { $ref: "#/components/schemas/Count" }
+        unusable: { $ref: "#/components/schemas/Count" }
+        done:
+          description: Whether the feed was read to its end.
+          type: boolean
+      additionalProperties: false
+
+    QuarantinePage:
+      type: object
+      required: [requests, nextCursor]
+      properties:
+        requests:
+          type: array
+          items: { $ref: "#/components/schemas/QuarantinedRequest" }
+        nextCursor: { $ref: "#/components/schemas/NextCursor" }
+      additionalProperties: false
+
+    QuarantinedRequest:
+      type: object
+      required: [id, receivedAt, size, code, passes, diagnosis]
+      properties:
+        id: { type: string }
+        receivedAt: { $ref: "#/components/schemas/Time" }
+        size: { $ref: "#/components/schemas/Count" }
+        code:
+          description: The error that the sender was given.
+          type: string
+        passes:
+          description: Whether it verifies under today's configuration.
+          type: boolean
+        diagnosis:
+          type: object
+          required: [cause, message]
+          properties:
+            cause: { type: string }
+            message: { type: string }
+          additionalProperties: false
+      additionalProperties: false
+
+    Reverification:
+      type: object
+      required: [accepted, duplicates, remaining]
+      properties:
+        accepted: { $ref: "#/components/schemas/Count" }
+        duplicates: { $ref: "#/components/schemas/Count" }
+        remaining: { $ref: "#/components/schemas/Count" }
+      additionalProperties: false
+
+    QuarantineCleared:
+      type: object
+      required: [deleted]
+      properties:
+        deleted: { $ref: "#/components/schemas/Count" }
+      additionalProperties: false
