@@ -54,8 +54,7 @@ function aboutDestination(
 ): Finding | undefined {
   const { pending, lastFailure, lastSuccessAt, pausedAt } = destination;
   const waiting = `${count(pending, "event is", "events are")} waiting`;
-  const feeding = Object.values(status.sources).filter((s) => s.destinations[name]?.pending);
-  const oldest = oldestPending(feeding);
+
   const finding = (tone: Finding["tone"], state: string, ...details: string[]): Finding => ({
     tone,
     title: `${name} ${state}${pending > 0 ? `: ${waiting}` : ""}`,
@@ -96,9 +95,15 @@ function aboutDestination(
   if (isFailing(destination)) {
     return finding("warn", "is failing", ...history, "Each event is retried on its own schedule.");
   }
+  // A source's oldest event is known to wait for this destination only if all its events do.
+  const oldest = oldestPending(
+    Object.values(status.sources).filter(
+      (source) => source.destinations[name]?.pending === source.pending,
+    ),
+  );
   if (oldest && Date.now() - Date.parse(oldest) > SLOW_AFTER) {
     const cap = destination.maxInFlight ? `\`max_in_flight\` is ${destination.maxInFlight}.` : "";
-    const backlog = `The oldest event of its sources has waited ${age(oldest)}.`;
+    const backlog = `The oldest has waited ${age(oldest)}.`;
     return finding("info", "is behind", backlog, ...history, cap);
   }
   return undefined;

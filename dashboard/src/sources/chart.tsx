@@ -91,7 +91,7 @@ function options(frame: HTMLElement, onPoint: (index: number | null) => void): P
   const styleOf = (selector: string) =>
     getComputedStyle(frame.parentElement?.querySelector(selector) ?? frame);
   const colour = (selector: string) => () => styleOf(selector).color;
-  const bars = (width: number) => Plot.paths.bars?.({ size: [width], radius: 0.2 });
+
   const axis: Plot.Axis = {
     stroke: colour(".muted"),
     font: `11px ${styleOf(".muted").fontFamily}`,
@@ -123,9 +123,9 @@ function options(frame: HTMLElement, onPoint: (index: number | null) => void): P
     ],
     series: [
       {},
-      // The narrower bar stands inside the wider, so that neither hides the other.
-      { paths: bars(0.85), points, width: 0, fill: colour(".accepted") },
-      { paths: bars(0.45), points, width: 0, fill: colour(".delivered") },
+      // Bars stand in front of an area, so that neither hides the other.
+      { paths: Plot.paths.bars?.({ size: [1.1] }), points, width: 0, fill: colour(".accepted") },
+      { paths: Plot.paths.bars?.({ size: [0.55] }), points, width: 0, fill: colour(".delivered") },
       { points, width: 2, stroke: colour(".failed") },
     ],
   };
