@@ -19,6 +19,19 @@ impl EventHash {
         Self::derive(source, "nonce", nonce)
     }
 
+    /// For something that the gateway itself stores, named so that storing it twice is harmless.
+    pub fn of_own(source: &str, name: &str) -> Self {
+        Self::derive(source, "own", name)
+    }
+
+    /// A tombstone has an ID of its own, so that a receiver's dedupe lets the full event follow
+    /// it. It lives in the full event's shard, where each can see the other.
+    pub fn tombstone(self, source: &str) -> Self {
+        let mut hash = Self::derive(source, "tombstone", &self.to_string());
+        hash.0[..4].copy_from_slice(&self.0[..4]);
+        hash
+    }
+
     /// Neither a source's name nor a kind holds a NUL, so no two inputs share a preimage.
     fn derive(source: &str, kind: &str, text: &str) -> Self {
         let digest: [u8; 32] = [source, "\0", kind, "\0", text]
@@ -41,6 +54,12 @@ impl EventHash {
 
     pub fn delivery_id(self, source: &str) -> String {
         format!("{source}_{self}")
+    }
+
+    /// Splits a delivery ID into its source and hash.
+    pub fn parse_delivery_id(id: &str) -> Option<(&str, Self)> {
+        let (source, digits) = id.split_once('_')?;
+        Some((source, Self::parse(digits)?))
     }
 }
 

@@ -4,13 +4,21 @@
 //! and the database come in as arguments, so that it runs in native tests. `runtime` connects it
 //! to workerd.
 
+pub mod admin;
 pub mod alarm;
+pub mod clock;
 pub mod delivery;
+pub mod expectations;
 pub mod fault;
+pub mod feed;
+pub mod gate;
 pub mod hub;
 pub mod id;
 pub mod inbox;
+pub mod job;
+pub mod notice;
 pub mod protocol;
+pub mod quarantine;
 pub mod store;
 
 #[cfg(target_arch = "wasm32")]

@@ -2,8 +2,8 @@
 
 use std::collections::BTreeMap;
 
-use hookward_config::Destination;
-use hookward_verify::{Signing, encode_header_value};
+use hookward_config::{Destination, Signing as HopSigning, Source};
+use hookward_verify::{Signing, Verifier, encode_header_value};
 
 use crate::Time;
 use crate::fault::{Fault, Result};
@@ -25,28 +25,59 @@ pub struct Hop {
     pub headers: BTreeMap<String, String>,
 }
 
-pub fn sign(parcel: &Parcel, destination: &Destination, now: Time) -> Result<Hop> {
-    let unusable = || Fault::Internal(format!("destination `{}` lacks a secret", destination.name));
-    let credentials = destination.credentials.as_ref().ok_or_else(unusable)?;
-    let verifier = credentials.keyring.verifier().ok_or_else(unusable)?;
+/// What signs requests to a destination, unless a secret is missing. `source` is `None` once the
+/// source has been removed.
+pub fn signer<'a>(
+    source: Option<&'a Source>,
+    destination: &'a Destination,
+) -> Option<&'a Verifier> {
+    match &destination.credentials.as_ref()?.keyring {
+        Some(keyring) => keyring.verifier(),
+        None => source?.keyring.verifier(),
+    }
+}
 
+pub fn sign(
+    parcel: &Parcel,
+    source: Option<&Source>,
+    destination: &Destination,
+    now: Time,
+) -> Result<Hop> {
+    let signer = signer(source, destination).ok_or_else(|| {
+        Fault::Internal(format!("destination `{}` lacks a secret", destination.name))
+    })?;
+    let Parcel { labels, provenance, .. } = parcel;
+
+    let mut url = destination.url_for(parcel.source);
     let mut headers = BTreeMap::from([("user-agent".to_owned(), "hookward".to_owned())]);
-    headers.extend(parcel.provenance.headers.iter().cloned());
-    headers.extend(credentials.headers.iter().cloned());
+    headers.extend(provenance.headers.iter().cloned());
+    headers.extend(destination.credentials.iter().flat_map(|its| its.headers.iter().cloned()));
     headers.extend(describe(parcel));
 
-    let signing = Signing {
-        body: parcel.body,
-        id: Some(parcel.delivery_id),
-        now_ms: now,
-        method: "POST",
-        url: None,
-        headers: &headers,
-        first_secret: 0,
-    };
-    let signed = verifier.sign(&signing).map_err(|error| Fault::Internal(error.to_string()))?;
-    headers.extend(signed);
-    Ok(Hop { url: destination.url_for(parcel.source), headers })
+    let mut signing = Signing { id: Some(parcel.delivery_id), ..Signing::new(parcel.body, now) };
+    if let (HopSigning::Sender, Some(source)) = (destination.signing, source) {
+        headers.extend(provenance.id_headers.iter().cloned());
+        headers.insert("hookward-delivery-id".into(), parcel.delivery_id.into());
+        url = with_query(&url, provenance.query.as_deref());
+        signing.url = Some(&url);
+        signing.id = labels.event_id.as_deref();
+        let mut names = source.keyring.names().iter();
+        signing.first_secret =
+            names.position(|name| Some(name) == provenance.secret.as_ref()).unwrap_or(0);
+    }
+    let signed = signer.sign(&Signing { headers: &headers, ..signing });
+    headers.extend(signed.map_err(|error| Fault::Internal(error.to_string()))?);
+    Ok(Hop { url, headers })
+}
+
+/// Adds the query that the sender signed, unless the URL has it already.
+fn with_query(url: &str, query: Option<&str>) -> String {
+    match (query, url.split_once('?')) {
+        (None, _) => url.to_owned(),
+        (Some(query), None) => format!("{url}?{query}"),
+        (Some(query), Some((base, own))) if query.contains(own) => format!("{base}?{query}"),
+        (Some(query), Some(_)) => format!("{url}&{query}"),
+    }
 }
 
 fn describe(parcel: &Parcel) -> Vec<(String, String)> {

@@ -1,6 +1,8 @@
 //! What a delivery looks like on the wire, and what to make of the origin's answer.
 
+pub mod breaker;
 pub mod hop;
+pub mod pauses;
 pub mod retry;
 
 use hookward_config::Millis;

@@ -18,25 +18,25 @@ pub enum Verdict {
     Dead,
 }
 
-/// How far a delivery has come since it was queued.
+/// What a delivery has used up since it was queued.
 #[derive(Clone, Copy, Debug)]
-pub struct Progress {
+pub struct Spent {
     /// Including the attempt being judged.
     pub failures: u32,
     pub elapsed: Millis,
 }
 
-pub fn judge(policy: &RetryPolicy, answer: Answer, progress: Progress, random: f64) -> Verdict {
+pub fn judge(policy: &RetryPolicy, answer: Answer, spent: Spent, random: f64) -> Verdict {
     if answer.outcome.is_delivered() {
         return Verdict::Delivered;
     }
-    let time_left = policy.give_up_after - progress.elapsed;
+    let time_left = policy.give_up_after - spent.elapsed;
     let is_fatal = answer.outcome.status().is_some_and(|status| policy.dead_on.contains(&status));
     if is_fatal || time_left <= 0 {
         return Verdict::Dead;
     }
     // The last attempt falls on the deadline, unless the origin has asked for longer.
-    let wait = wait(policy, progress.failures, random).min(time_left);
+    let wait = wait(policy, spent.failures, random).min(time_left);
     Verdict::RetryIn(wait.max(answer.retry_after.unwrap_or(0)))
 }
 
@@ -68,7 +68,7 @@ mod tests {
     fn verdict(answer: impl Into<Answer>, failures: u32, elapsed: Millis) -> Verdict {
         let policy =
             RetryPolicy { waits: vec![5 * SECOND, HOUR], give_up_after: DAY, dead_on: vec![410] };
-        judge(&policy, answer.into(), Progress { failures, elapsed }, 0.5)
+        judge(&policy, answer.into(), Spent { failures, elapsed }, 0.5)
     }
 
     #[test]

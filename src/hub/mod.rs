@@ -1,16 +1,49 @@
 //! The one object that knows all the others. It is off the path of an event, except the first
 //! that a shard receives.
 
-use hookward_config::Config;
+pub mod alerts;
+mod jobs;
 
+use std::collections::BTreeMap;
+
+use hookward_config::{Config, Millis, Source};
+use serde::{Deserialize, Serialize};
+
+pub use jobs::{Receipt, Run};
+
+use crate::Time;
+use crate::delivery::pauses::Pauses;
 use crate::fault::{Fault, Result};
 use crate::protocol::{Membership, ShardId};
-use crate::store::{Db, params};
+use crate::store::{Db, Json, Param, params};
+use alerts::Alerts;
 
 pub const SCHEMA: &str = include_str!("schema.sql");
 
+/// Quiet shards that one run of the cron visits. It caps what an idle deployment costs.
+const QUIET_VISITS: usize = 32;
+
 pub struct Hub {
     db: Db,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct SourceRecord {
+    /// Fixed at first use, because another count would send a key to another shard.
+    pub shards: u16,
+    pub dedupe_window: Millis,
+    keying: String,
+    pub keying_changed_at: Option<Time>,
+    pub removed_at: Option<Time>,
+}
+
+/// All that there is to survey.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct Layout {
+    pub sources: BTreeMap<String, SourceRecord>,
+    pub shards: Vec<ShardId>,
+    pub pauses: Pauses,
+    pub alerts: Alerts,
 }
 
 impl Hub {
@@ -21,34 +54,121 @@ impl Hub {
     /// Records a shard as in use, unless its index lies beyond the source's recorded count.
     pub fn join(&self, config: &Config, shard: &ShardId) -> Result<Membership> {
         self.db.atomically(|| {
-            let shards = self.record_source(config, &shard.source)?;
+            let shards = self.shard_count(config, &shard.source)?;
             if shard.index < shards {
-                let statement = "INSERT OR IGNORE INTO shards (source, shard) VALUES (?, ?)";
-                self.db.run(statement, params![&shard.source, shard.index])?;
+                self.enlist(shard)?;
             }
-            Ok(Membership { shards })
+            Ok(Membership { shards, pauses: self.pauses()? })
         })
     }
 
-    pub fn shards_in_use(&self) -> Result<Vec<ShardId>> {
-        let rows = self.db.all("SELECT source, shard FROM shards", params![])?;
+    /// Also notes the changes of configuration that make dedupe keys useless.
+    pub fn layout(&self, config: &Config, now: Time) -> Result<Layout> {
+        let mut sources = BTreeMap::new();
+        let rows: Vec<(String, Json<SourceRecord>)> =
+            self.db.all("SELECT name, record FROM sources", params![])?;
+        for (name, Json(known)) in rows {
+            let record = known.observe(config.source(&name), config.lookup(&name).is_some(), now);
+            if record != known {
+                self.save_source(&name, &record)?;
+            }
+            sources.insert(name, record);
+        }
+        let shards = self.shards("", params![])?;
+        Ok(Layout { sources, shards, pauses: self.pauses()?, alerts: self.alerts()? })
+    }
+
+    /// The shards in use by one source, or by all.
+    pub fn shards_of(&self, source: Option<&str>) -> Result<Vec<ShardId>> {
+        match source {
+            Some(source) => self.shards("WHERE source = ?", params![source]),
+            None => self.shards("", params![]),
+        }
+    }
+
+    /// The shards for this run of the cron: every busy one, and the next of the quiet ones.
+    pub fn next_beat(&self) -> Result<Vec<ShardId>> {
+        let mut quiet = self.shards("WHERE busy = 0", params![])?;
+        if quiet.len() > QUIET_VISITS {
+            let start = self.db.load::<usize>("beat")?.unwrap_or(0) % quiet.len();
+            self.db.save("beat", &(start + QUIET_VISITS))?;
+            quiet.rotate_left(start);
+            quiet.truncate(QUIET_VISITS);
+        }
+        quiet.extend(self.shards("WHERE busy = 1", params![])?);
+        Ok(quiet)
+    }
+
+    pub fn mark(&self, shard: &ShardId, is_busy: bool) -> Result<()> {
+        self.db.run(
+            "UPDATE shards SET busy = ?1 WHERE source = ?2 AND shard = ?3 AND busy <> ?1",
+            params![is_busy, &shard.source, shard.index],
+        )
+    }
+
+    pub fn alerts(&self) -> Result<Alerts> {
+        Ok(self.db.load("alerts")?.unwrap_or_default())
+    }
+
+    pub fn save_alerts(&self, alerts: &Alerts) -> Result<()> {
+        match self.alerts()? == *alerts {
+            true => Ok(()),
+            false => self.db.save("alerts", alerts),
+        }
+    }
+
+    fn enlist(&self, shard: &ShardId) -> Result<()> {
+        let statement = "INSERT OR IGNORE INTO shards (source, shard) VALUES (?, ?)";
+        self.db.run(statement, params![&shard.source, shard.index])
+    }
+
+    fn pauses(&self) -> Result<Pauses> {
+        Ok(self.db.load("pauses")?.unwrap_or_default())
+    }
+
+    fn shards(&self, clauses: &str, params: &[Param]) -> Result<Vec<ShardId>> {
+        let rows = self.db.all(&format!("SELECT source, shard FROM shards {clauses}"), params)?;
         Ok(rows.into_iter().map(|(source, index)| ShardId { source, index }).collect())
     }
 
     /// The source's shard count, which the first call fixes.
-    fn record_source(&self, config: &Config, name: &str) -> Result<u16> {
-        if let Some(shards) =
-            self.db.first("SELECT shards FROM sources WHERE name = ?", params![name])?
-        {
+    fn shard_count(&self, config: &Config, name: &str) -> Result<u16> {
+        let known = self.db.first("SELECT record FROM sources WHERE name = ?", params![name])?;
+        if let Some(Json(SourceRecord { shards, .. })) = known {
             return Ok(shards);
         }
         let source = config.source(name).ok_or_else(|| {
             Fault::Internal(format!("source `{name}` is not configured in the hub"))
         })?;
-        self.db.run(
-            "INSERT INTO sources (name, shards) VALUES (?, ?)",
-            params![name, source.shards],
-        )?;
-        Ok(source.shards)
+        let record = SourceRecord {
+            shards: source.shards,
+            dedupe_window: source.retention.keys,
+            keying: source.keying.clone(),
+            keying_changed_at: None,
+            removed_at: None,
+        };
+        self.save_source(name, &record)?;
+        Ok(record.shards)
+    }
+
+    fn save_source(&self, name: &str, record: &SourceRecord) -> Result<()> {
+        let record = serde_json::to_string(record)?;
+        self.db.run("INSERT OR REPLACE INTO sources VALUES (?, ?)", params![name, &record])
+    }
+}
+
+impl SourceRecord {
+    /// `source` is `None` both for a removed source and for one that is listed but broken.
+    fn observe(&self, source: Option<&Source>, is_listed: bool, now: Time) -> Self {
+        let mut record = self.clone();
+        record.removed_at = (!is_listed).then(|| self.removed_at.unwrap_or(now));
+        if let Some(source) = source {
+            record.dedupe_window = source.retention.keys;
+            if source.keying != self.keying {
+                record.keying.clone_from(&source.keying);
+                record.keying_changed_at = Some(now);
+            }
+        }
+        record
     }
 }

@@ -1,13 +1,12 @@
 //! Taking an event in, once.
 
-use hookward_config::Source;
+use hookward_config::{Destination, Signing, Source};
 use serde::{Deserialize, Serialize};
 
-use super::dispatch::WATCHDOG;
-use super::event::{Delivery, Event, Record, SEQ_PER_MS, State};
+use super::event::{Delivery, Event, Kind, Provenance, Record, SEQ_PER_MS, State, Via};
 use super::purge::window_end;
 use super::rows::{self, Txn};
-use super::{Arrival, Attempt, Context, Inbox};
+use super::{Arrival, Attempt, Context, Inbox, erase, replay};
 use crate::fault::{Fault, Result};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -17,26 +16,28 @@ pub enum Acceptance {
     Duplicate,
     /// A duplicate of a dead letter, which is queued again.
     Revived,
+    /// A tombstone whose full event is already here.
+    Superseded,
 }
 
 impl Inbox {
     /// Commits the event together with its outbox rows, unless it is already here.
     pub fn accept(&mut self, cx: Context, arrival: Arrival, body: &[u8]) -> Result<Acceptance> {
         self.flights.renew();
-        // Set before the write, which may be stored even if it reports a failure.
-        self.purge_at = Some(self.purge_at.unwrap_or(i64::MAX).min(cx.now + WATCHDOG));
+        // Before the write, which may be stored even if it reports a failure.
+        self.review_purge(cx.now);
         // During a deploy an object can run older configuration than the Worker that calls it.
         let source = cx.config.source(&self.source).ok_or_else(|| {
             Fault::Internal(format!("source `{}` is not configured in its object", self.source))
         })?;
 
         let (acceptance, started) = self.write(cx, |txn, inbox| {
-            if let Some(mut known) = rows::by_hash(txn.db, arrival.hash)? {
-                let is_open = matches!(known.state(), State::Pending | State::Dead);
-                if is_open || txn.now < window_end(&known, txn.ledger().retention) {
-                    return Ok((repeat(txn, &mut known, arrival, body)?, Vec::new()));
-                }
-                txn.delete(&known)?;
+            if let Some(secret) = &arrival.provenance.secret {
+                txn.ledger_mut().secrets.insert(secret.clone(), cx.now);
+            }
+            if let Some(acceptance) = repeat(cx, txn, &arrival, body)? {
+                txn.ledger_mut().duplicates += 1;
+                return Ok((acceptance, Vec::new()));
             }
             Ok((Acceptance::Accepted, inbox.admit(cx, txn, source, arrival, body)?))
         })?;
@@ -52,62 +53,116 @@ impl Inbox {
         arrival: Arrival,
         body: &[u8],
     ) -> Result<Vec<Attempt>> {
+        let Arrival { hash, kind, labels, via, provenance } = arrival;
         let ledger = txn.ledger_mut();
         ledger.accepted += 1;
+        ledger.add_traffic(cx.now, 1, 0, 0);
         ledger.last_seq = (ledger.last_seq + 1).max(cx.now * SEQ_PER_MS);
-        let seq = ledger.last_seq;
-
-        let mut deliveries: Vec<_> =
-            source.destinations.iter().map(|name| Delivery::new(name, cx.now)).collect();
-        // Recording the first attempts with the event saves writing its row again to start them.
-        let mut flights = self.flights.clone();
-        for delivery in &mut deliveries {
-            let share = self.share(cx, txn.ledger(), &delivery.destination);
-            if flights.room(&delivery.destination, share) > 0 {
-                flights.start(&delivery.destination, seq);
-                delivery.start_attempt(cx.now);
-            }
+        if let (Kind::Notice, Some(notice_type)) = (kind, &labels.event_type) {
+            let notices = ledger.notices.entry(notice_type.clone()).or_default();
+            notices.count += 1;
+            notices.last_at = cx.now;
         }
-
-        let Arrival { hash, labels, via, provenance } = arrival;
         let record = Record {
+            kind,
             via,
             provenance,
             size: body.len(),
             has_body: true,
             erased: false,
             settled_at: None,
-            deliveries,
+            deliveries: Vec::new(),
         };
-        let mut event = Event { seq, hash, labels, review_at: None, record };
+        let mut event = Event { seq: ledger.last_seq, hash, labels, review_at: None, record };
+
+        if kind == Kind::Deletion {
+            erase::order(txn, &source.name, &event)?;
+        }
+        if erase::is_suppressed(txn, &event)? {
+            erase::wipe(&mut event);
+        } else {
+            event.record.deliveries = self.route(cx, txn, source, &event);
+        }
         txn.insert(&self.source, &mut event, body)?;
         let started = event.record.deliveries.iter().filter(|delivery| delivery.attempts > 0);
         Ok(started.map(|delivery| Attempt::new(&event, delivery)).collect())
     }
+
+    fn route(&self, cx: Context, txn: &Txn, source: &Source, event: &Event) -> Vec<Delivery> {
+        let ledger = txn.ledger();
+        let mut flights = self.flights.clone();
+        let destinations =
+            source.destinations.iter().filter_map(|name| cx.config.destination(name));
+        let deliveries = destinations.filter(|destination| wants(destination, event));
+        deliveries
+            .map(|Destination { name, max_in_flight, .. }| {
+                let mut delivery = Delivery::new(name, cx.now, ledger.pauses.clock(name, cx.now));
+                let has_room = flights.room(name, self.share(cx, ledger, name)) > 0;
+                if event.record.kind == Kind::Unusable {
+                    delivery.close(State::Dead);
+                } else if has_room && max_in_flight.is_none() {
+                    // Recording the first attempt with the event saves writing its row again.
+                    flights.start(name, event.seq);
+                    delivery.start_attempt(cx.now);
+                }
+                delivery
+            })
+            .collect()
+    }
 }
 
-/// A second copy does nothing, except to a dead letter: there the sender's Replay button works.
-fn repeat(txn: &mut Txn, known: &mut Event, arrival: Arrival, body: &[u8]) -> Result<Acceptance> {
-    txn.ledger_mut().duplicates += 1;
-    if known.state() != State::Dead {
-        return Ok(Acceptance::Duplicate);
+/// Whether an event passes a destination's filters.
+pub fn wants(destination: &Destination, event: &Event) -> bool {
+    let kind = event.record.kind;
+    let is_understood = kind.is_senders_own() || destination.signing == Signing::Hookward;
+    // A batch has no one type, and may hold an item that is wanted.
+    let event_type = event.labels.event_type.as_deref().filter(|_| kind != Kind::Notice);
+    is_understood && event_type.is_none_or(|event_type| destination.types.matches(event_type))
+}
+
+/// Deals with an arrival that is not new, or gives `None`.
+fn repeat(
+    cx: Context,
+    txn: &mut Txn,
+    arrival: &Arrival,
+    body: &[u8],
+) -> Result<Option<Acceptance>> {
+    if let Kind::Tombstone(full) = arrival.kind
+        && rows::by_hash(txn.db, full)?.is_some()
+    {
+        return Ok(Some(Acceptance::Superseded));
     }
-    if !known.record.has_body {
-        txn.restore_body(known.seq, body)?;
+    let Some(mut known) = rows::by_hash(txn.db, arrival.hash)? else { return Ok(None) };
+    Ok(match known.state() {
+        // Only a webhook can be someone pressing Replay; a feed repeats events as a matter of course.
+        State::Dead if arrival.via == Via::Webhook => {
+            revive(cx, txn, &mut known, &arrival.provenance, body)?;
+            Some(Acceptance::Revived)
+        }
+        State::Pending | State::Dead => Some(Acceptance::Duplicate),
+        _ if cx.now < window_end(&known, txn.ledger().retention) => Some(Acceptance::Duplicate),
+        _ => {
+            txn.delete(&known)?;
+            None
+        }
+    })
+}
+
+fn revive(
+    cx: Context,
+    txn: &mut Txn,
+    event: &mut Event,
+    provenance: &Provenance,
+    body: &[u8],
+) -> Result<()> {
+    if !event.record.has_body {
+        txn.restore_body(event.seq, body)?;
+        txn.update(event, |event| {
+            event.record.has_body = true;
+            event.record.size = body.len();
+            event.record.provenance = provenance.clone();
+        })?;
     }
-    let now = txn.now;
-    txn.update(known, |event| {
-        let record = &mut event.record;
-        if !record.has_body {
-            record.has_body = true;
-            record.size = body.len();
-            record.provenance = arrival.provenance;
-        }
-        for delivery in
-            record.deliveries.iter_mut().filter(|delivery| delivery.state == State::Dead)
-        {
-            delivery.requeue(now);
-        }
-    })?;
-    Ok(Acceptance::Revived)
+    let lanes = replay::given_up(cx, event);
+    replay::requeue(cx, txn, event, &lanes, None)
 }

@@ -1,15 +1,11 @@
 //! An event on its way into the inbox.
 
 use hookward_config::Source;
-use hookward_verify::{Headers, Verified};
+use hookward_verify::{Envelope, Headers, Request, Verified};
 use serde::{Deserialize, Serialize};
 
-use super::event::{Labels, Provenance, Via};
+use super::event::{Kind, Labels, Provenance, Via};
 use crate::id::EventHash;
-
-/// Longer IDs, types and subjects are cut, so that rows and headers stay small. Dedupe uses the
-/// whole key.
-const LONGEST_LABEL: usize = 512;
 
 /// A longer header is not forwarded.
 const LONGEST_HEADER: usize = 1024;
@@ -18,6 +14,7 @@ const LONGEST_HEADER: usize = 1024;
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Arrival {
     pub(super) hash: EventHash,
+    pub(super) kind: Kind,
     pub(super) labels: Labels,
     pub(super) via: Via,
     pub(super) provenance: Provenance,
@@ -25,25 +22,69 @@ pub struct Arrival {
 
 impl Arrival {
     /// `nonce` names an event that has no dedupe key.
-    pub fn verified(source: &Source, event: &Verified, headers: &dyn Headers, nonce: &str) -> Self {
+    pub fn verified(source: &Source, event: &Verified, request: &Request, nonce: &str) -> Self {
+        let sender = &source.sender;
         let forwarded =
-            ["content-type", "traceparent"].into_iter().chain(source.sender.descriptive_headers());
+            ["content-type", "traceparent"].into_iter().chain(sender.descriptive_headers());
+        let query = request.url.filter(|_| sender.signs_url()).and_then(|url| url.split_once('?'));
         Self {
             hash: match event.dedupe_key() {
                 Some(key) => EventHash::of_key(&source.name, key),
                 None => EventHash::of_nonce(&source.name, nonce),
             },
+            kind: kind_of(source, event.event_type()),
             labels: Labels {
-                event_id: event.id().map(label),
-                event_type: event.event_type().map(label),
-                subject: event.subject().map(label),
+                event_id: event.id().map(str::to_owned),
+                event_type: event.event_type().map(str::to_owned),
+                subject: event.subject().map(str::to_owned),
             },
             via: Via::Webhook,
             provenance: Provenance {
-                headers: pick(headers, forwarded),
+                headers: pick(request.headers, forwarded),
+                id_headers: pick(request.headers, sender.id_headers()),
+                query: query.map(|(_, query)| query.to_owned()),
                 secret: source.keyring.names().get(event.secret_index()).cloned(),
             },
         }
+    }
+
+    /// An event from the source's feed, under the key that its webhook has.
+    pub fn from_feed(source: &Source, id: &str, envelope: Envelope) -> Self {
+        let kind = kind_of(source, envelope.event_type.as_deref());
+        let Envelope { id: event_id, event_type, subject, .. } = envelope;
+        let labels = Labels { event_id, event_type, subject };
+        Self::json(EventHash::of_key(&source.name, id), kind, Via::Feed, labels)
+    }
+
+    pub fn into_tombstone(self, source: &Source) -> Self {
+        Self { hash: self.hash.tombstone(&source.name), kind: Kind::Tombstone(self.hash), ..self }
+    }
+
+    /// A feed item that is no event. Its text names it, so that a reread finds it known.
+    pub fn unusable(source: &Source, item: &str) -> Self {
+        let hash = EventHash::of_own(&source.name, &format!("unusable/{item}"));
+        let labels =
+            Labels { subject: source.sender.subject(item.as_bytes()), ..Labels::default() };
+        Self::json(hash, Kind::Unusable, Via::Feed, labels)
+    }
+
+    pub fn notice(hash: EventHash, labels: Labels) -> Self {
+        Self::json(hash, Kind::Notice, Via::Gateway, labels)
+    }
+
+    fn json(hash: EventHash, kind: Kind, via: Via, labels: Labels) -> Self {
+        let headers = vec![("content-type".to_owned(), "application/json".to_owned())];
+        Self {
+            hash,
+            kind,
+            labels,
+            via,
+            provenance: Provenance { headers, ..Provenance::default() },
+        }
+    }
+
+    pub fn labels(&self) -> &Labels {
+        &self.labels
     }
 
     pub fn hash(&self) -> EventHash {
@@ -55,9 +96,8 @@ impl Arrival {
     }
 }
 
-/// An ID, type or subject as it is stored.
-pub fn label(text: &str) -> String {
-    text.get(..text.floor_char_boundary(LONGEST_LABEL)).unwrap_or_default().to_owned()
+fn kind_of(source: &Source, event_type: Option<&str>) -> Kind {
+    if source.is_deletion(event_type) { Kind::Deletion } else { Kind::Ordinary }
 }
 
 fn pick<'a>(headers: &dyn Headers, names: impl Iterator<Item = &'a str>) -> Vec<(String, String)> {

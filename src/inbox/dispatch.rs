@@ -3,13 +3,16 @@
 use hookward_config::{Destination, Millis, SECOND};
 
 use super::event::{Delivery, Event, State};
-use super::flights::CONNECTIONS;
+use super::flights::{ASKING, CONNECTIONS};
 use super::ledger::Ledger;
 use super::rows::{self, Txn};
 use super::{Context, Inbox};
 use crate::Time;
-use crate::delivery::{Outcome, retry};
+use crate::delivery::breaker::Breaker;
+use crate::delivery::{Outcome, hop, retry};
 use crate::fault::{Fault, Result};
+use crate::id::EventHash;
+use crate::job::Job;
 use crate::store::params;
 
 /// While attempts are in flight the alarm stays this near, so that if the object is reset they
@@ -23,20 +26,43 @@ const RECHECK: Millis = 60 * SECOND;
 #[derive(Clone, Debug)]
 pub struct Attempt {
     pub event: Event,
+    /// The name that the delivery is stored under.
     pub destination: String,
     pub number: u32,
+    /// The hash in the delivery ID.
+    pub id: EventHash,
+    /// To be given back when the attempt ends.
+    pub permit: Option<Permit>,
 }
 
 impl Attempt {
     pub(super) fn new(event: &Event, delivery: &Delivery) -> Self {
-        let destination = delivery.destination.clone();
-        Self { event: event.clone(), destination, number: delivery.attempts }
+        Self {
+            event: event.clone(),
+            destination: delivery.destination.clone(),
+            number: delivery.attempts,
+            id: delivery.new_id.unwrap_or(event.hash),
+            permit: None,
+        }
     }
+}
+
+/// Leave from a destination's gate to make one request.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Permit {
+    pub destination: String,
+    pub ticket: String,
+    pub expires_at: Time,
 }
 
 #[derive(Debug, Default)]
 pub struct Work {
     pub attempts: Vec<Attempt>,
+    /// Lanes for which to ask the destination's gate, and pass its answer to [`Inbox::permit`].
+    pub permits_wanted: Vec<String>,
+    pub permit_unused: Option<Permit>,
+    /// An erasure to hand to the hub, and then to [`Inbox::order_taken`].
+    pub order: Option<Job>,
     /// The time to set the alarm to, if it has to change.
     pub alarm: Option<Time>,
     /// Why some deliveries could not be looked at. The alarm will try them again.
@@ -53,82 +79,142 @@ impl Inbox {
         let watchdog = (fault.is_some() || !self.flights.is_empty()).then_some(cx.now + WATCHDOG);
         let deadline = [next_due, watchdog, self.purge_at].into_iter().flatten().min();
         Work {
-            attempts: std::mem::take(&mut self.started),
+            permit_unused: self.permit.take(),
             alarm: deadline.and_then(|deadline| self.alarm.ring_by(deadline, cx.now)),
             fault,
+            ..std::mem::take(&mut self.work)
         }
+    }
+
+    /// The gate has answered for a lane, with a permit or without.
+    pub fn permit(&mut self, lane: &str, permit: Option<Permit>) {
+        self.flights.end(lane, ASKING);
+        self.permit = permit;
     }
 
     pub(super) fn launch(&mut self, attempts: Vec<Attempt>) {
         for attempt in attempts {
             self.flights.start(&attempt.destination, attempt.event.seq);
-            self.started.push(attempt);
+            self.work.attempts.push(attempt);
         }
     }
 
-    /// How many attempts a destination may have in flight. The connections are divided rather
-    /// than lent, so that a slow destination cannot hold another's.
-    pub(super) fn share(&self, cx: Context, ledger: &Ledger, name: &str) -> usize {
-        if usable(cx, name).is_none() {
+    /// How many attempts a lane may have in flight. The connections are divided rather than lent,
+    /// so that a slow destination cannot hold another's.
+    pub(super) fn share(&self, cx: Context, ledger: &Ledger, lane: &str) -> usize {
+        let is_running = |lane: &str| {
+            let destination = self.usable(cx, lane);
+            destination.is_some_and(|its| ledger.pauses.paused_since(&its.name).is_none())
+        };
+        if !is_running(lane) {
             return 0;
         }
         let routed = cx.config.source(&self.source).map_or(&[][..], |source| &source.destinations);
-        let others = ledger.lanes.iter().filter(|(name, lane)| {
-            lane.deliveries.pending > 0 && !routed.contains(name) && usable(cx, name).is_some()
+        let others = (ledger.lanes.iter()).filter(|(name, lane)| {
+            lane.deliveries.pending > 0 && !routed.contains(name) && is_running(name)
         });
-        (CONNECTIONS / (routed.len() + others.count()).max(1)).max(1)
+        let share = (CONNECTIONS / (routed.len() + others.count()).max(1)).max(1);
+        ledger.lanes.get(lane).map_or(share, |lane| lane.breaker.allows(share, cx.now))
+    }
+
+    /// The lane's destination, if a request to it can be signed.
+    fn usable<'a>(&self, cx: Context<'a>, lane: &str) -> Option<&'a Destination> {
+        let source = cx.config.source(&self.source);
+        cx.config.destination(lane).filter(|destination| hop::signer(source, destination).is_some())
     }
 
     /// Gives the time at which something more will be due.
     fn dispatch(&mut self, cx: Context) -> Result<Option<Time>> {
-        let lanes = self.ledger()?.lanes.iter();
-        let mut lanes: Vec<_> =
-            lanes.map(|(name, lane)| (name.clone(), lane.deliveries.pending)).collect();
-        lanes.retain(|(name, pending)| *pending > self.flights.count(name) as u64);
-        lanes.sort_by_key(|(name, _)| self.flights.turn(name));
+        let mut wakes = vec![self.dispatch_order(cx.now)?];
+        let ledger = self.take_ledger()?;
+        let mut lanes: Vec<_> = (ledger.lanes.iter())
+            .filter(|(name, lane)| lane.deliveries.pending > self.flights.count(name) as u64)
+            .map(|(name, lane)| (name.clone(), self.share(cx, &ledger, name), lane.breaker.clone()))
+            .collect();
+        self.ledger = Some(ledger);
+        lanes.sort_by_key(|(name, ..)| self.flights.turn(name));
 
-        let mut wakes = Vec::new();
-        for (name, _) in lanes {
-            wakes.extend(match usable(cx, &name) {
-                Some(destination) => self.dispatch_lane(cx, &name, destination)?,
+        for (lane, share, breaker) in lanes {
+            let room = self.flights.room(&lane, share);
+            wakes.push(match self.usable(cx, &lane) {
+                // A deploy that mends it tells nobody.
                 None => Some(cx.now + RECHECK),
+                Some(destination) if room > 0 => {
+                    self.fill(cx, &lane, destination, room, &breaker)?
+                }
+                // A pause ends with a call, and a cool-down at its time.
+                Some(_) if share == 0 => breaker.probe_at().filter(|time| *time > cx.now),
+                // The end of an attempt makes room, but only a new event renews the allowance.
+                Some(_) => self.flights.is_spent().then_some(cx.now),
             });
         }
-        Ok(wakes.into_iter().min())
+        Ok(wakes.into_iter().flatten().min())
     }
 
-    fn dispatch_lane(
+    /// Starts up to `room` of a lane's deliveries, and gives the time to come back for more.
+    fn fill(
         &mut self,
         cx: Context,
         lane: &str,
         destination: &Destination,
+        room: usize,
+        breaker: &Breaker,
     ) -> Result<Option<Time>> {
-        let ledger = self.take_ledger()?;
-        let room = self.flights.room(lane, self.share(cx, &ledger, lane));
-        self.ledger = Some(ledger);
-        if room == 0 {
-            // The end of an attempt makes room, but only a new event renews the allowance.
-            return Ok(self.flights.is_spent().then_some(cx.now));
+        let queue = self.queue(lane, room + 1)?;
+        let mut due: Vec<_> = queue
+            .iter()
+            .take(room)
+            .filter(|(due, _)| *due <= cx.now)
+            .map(|(_, seq)| *seq)
+            .collect();
+        if due.is_empty() {
+            return Ok(queue.first().map(|(due, _)| *due));
+        }
+        if breaker.probes_newest() {
+            let query = "SELECT seq FROM outbox WHERE destination = ? AND due <= ? \
+                         ORDER BY due DESC, seq DESC LIMIT 1";
+            due = self.db.all(query, params![lane, cx.now])?;
         }
 
-        let queue = self.queue(lane, room + 1)?;
-        let due: Vec<_> = queue.iter().take(room).take_while(|(due, _)| *due <= cx.now).collect();
-        let next_due = queue.get(due.len()).map(|(due, _)| *due);
-        if due.is_empty() {
-            return Ok(next_due);
+        let is_gated = destination.max_in_flight.is_some();
+        if is_gated {
+            if self.permit.as_ref().is_none_or(|permit| permit.destination != destination.name) {
+                self.ask_gate(lane);
+                return Ok(None);
+            }
+            due.truncate(1);
         }
-        let attempts = self.write(cx, |txn, _| {
-            let claims = due.iter().map(|(_, seq)| claim(cx, txn, lane, destination, *seq));
+        let mut attempts = self.write(cx, |txn, _| {
+            let claims = due.iter().map(|seq| claim(cx, txn, lane, destination, *seq));
             claims.filter_map(Result::transpose).collect::<Result<Vec<_>>>()
         })?;
-        let is_any_put_off = attempts.len() < due.len();
-        let is_full = attempts.len() == room;
+        if let (true, Some(attempt)) = (is_gated, attempts.first_mut()) {
+            attempt.permit = self.permit.take();
+        }
+
+        let (started, claimed) = (attempts.len(), due.len());
         self.launch(attempts);
-        Ok(if is_any_put_off { Some(cx.now) } else { next_due.filter(|_| !is_full) })
+        Ok(match queue.get(claimed).map(|(due, _)| *due) {
+            _ if started < claimed => Some(cx.now),
+            // The end of an attempt will bring us back.
+            _ if started == room => None,
+            Some(next) if is_gated && next <= cx.now => {
+                self.ask_gate(lane);
+                None
+            }
+            next => next,
+        })
+    }
+
+    fn ask_gate(&mut self, lane: &str) {
+        if !self.flights.contains(lane, ASKING) {
+            self.flights.start(lane, ASKING);
+            self.work.permits_wanted.push(lane.to_owned());
+        }
     }
 
     /// The first of a lane's deliveries that are not in flight, as due time and event.
-    fn queue(&self, lane: &str, most: usize) -> Result<Vec<(Time, i64)>> {
+    pub(super) fn queue(&self, lane: &str, most: usize) -> Result<Vec<(Time, i64)>> {
         let limit = u32::try_from(most + self.flights.count(lane)).unwrap_or(u32::MAX);
         let mut queue: Vec<(Time, i64)> = self.db.all(
             "SELECT due, seq FROM outbox WHERE destination = ? ORDER BY due, seq LIMIT ?",
@@ -137,10 +223,6 @@ impl Inbox {
         queue.retain(|(_, seq)| !self.flights.contains(lane, *seq));
         Ok(queue)
     }
-}
-
-fn usable<'a>(cx: Context<'a>, name: &str) -> Option<&'a Destination> {
-    cx.config.destination(name).filter(|destination| destination.credentials.is_some())
 }
 
 /// Records an attempt before it is sent. `None` if the delivery has been put off instead.

@@ -57,6 +57,27 @@ impl Via {
     }
 }
 
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Kind {
+    Ordinary,
+    /// Orders its subject erased, and is itself never erased, so that the origin hears of it.
+    Deletion,
+    /// What a feed keeps of the event with this hash once its body has been deleted.
+    Tombstone(EventHash),
+    /// A feed item that is no event. It starts as a dead letter.
+    Unusable,
+    /// The gateway's own.
+    Notice,
+}
+
+impl Kind {
+    /// Whether a receiver that was written for the sender would understand it.
+    pub fn is_senders_own(self) -> bool {
+        !matches!(self, Self::Tombstone(_) | Self::Notice)
+    }
+}
+
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Event {
     pub seq: i64,
@@ -80,12 +101,17 @@ pub struct Labels {
 pub struct Provenance {
     /// Forwarded as they are.
     pub headers: Vec<(String, String)>,
+    /// The sender's own ID headers, for a hop that is signed as the sender would.
+    pub id_headers: Vec<(String, String)>,
+    /// The request's query, kept only if the sender signs it.
+    pub query: Option<String>,
     /// The name of the secret that verified the event.
     pub secret: Option<String>,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Record {
+    pub kind: Kind,
     pub via: Via,
     pub provenance: Provenance,
     pub size: usize,
@@ -102,12 +128,16 @@ pub struct Delivery {
     pub state: State,
     /// When the next attempt may start. With the destination, this is the key of its outbox row.
     pub due: Time,
-    /// When it was last queued, from which `give_up_after` counts.
+    /// When it was last queued, on the destination's clock, which stops during a pause.
     pub queued_at: Time,
     /// Attempts ever started.
     pub attempts: u32,
     /// Attempts that failed since it was last queued.
     pub failures: u32,
+    /// When the first of those failures ended.
+    pub failing_since: Option<Time>,
+    /// Stands in for the event's hash in the delivery ID, after a replay under a new ID.
+    pub new_id: Option<EventHash>,
     /// Set from just before an attempt is sent until its outcome is recorded.
     pub started_at: Option<Time>,
     pub history: Vec<PastAttempt>,
@@ -142,31 +172,41 @@ impl Event {
         }
     }
 
+    pub fn delivery(&self, destination: &str) -> Option<&Delivery> {
+        self.record.deliveries.iter().find(|delivery| delivery.destination == destination)
+    }
+
     pub fn delivery_mut(&mut self, destination: &str) -> Option<&mut Delivery> {
         self.record.deliveries.iter_mut().find(|delivery| delivery.destination == destination)
     }
 }
 
 impl Delivery {
-    pub fn new(destination: &str, now: Time) -> Self {
+    /// `queued_at` is `now` on the destination's clock.
+    pub fn new(destination: &str, now: Time, queued_at: Time) -> Self {
         Self {
             destination: destination.to_owned(),
             state: State::Pending,
             due: now,
-            queued_at: now,
+            queued_at,
             attempts: 0,
             failures: 0,
+            failing_since: None,
+            new_id: None,
             started_at: None,
             history: Vec::new(),
         }
     }
 
     /// Starts over with a fresh retry budget. The outcome of an attempt in flight will be ignored.
-    pub fn requeue(&mut self, now: Time) {
-        self.state = State::Pending;
-        self.due = now;
-        self.queued_at = now;
-        self.failures = 0;
+    pub fn requeue(&mut self, now: Time, queued_at: Time) {
+        let (attempts, history) = (self.attempts, std::mem::take(&mut self.history));
+        *self = Self { attempts, history, ..Self::new(&self.destination, now, queued_at) };
+    }
+
+    /// Ends it without an outcome. That of an attempt in flight will be ignored.
+    pub fn close(&mut self, state: State) {
+        self.state = state;
         self.started_at = None;
     }
 
@@ -184,6 +224,7 @@ impl Delivery {
         self.history.push(PastAttempt { number: self.attempts, at, duration, outcome });
         if !outcome.is_delivered() {
             self.failures = self.failures.saturating_add(1);
+            self.failing_since.get_or_insert(now);
         }
     }
 }

@@ -1,34 +1,40 @@
 //! One shard of a source's inbox: its events, their deliveries and their purging.
 //!
-//! The caller tells the inbox what has happened (`accept`, `complete`, `ring`) and after each
+//! The caller tells the inbox what has happened (`accept`, `complete`, `ring`, …) and after each
 //! calls [`Inbox::poll`], without yielding in between, to learn what to send and when to wake.
 
 mod accept;
 mod arrival;
 mod complete;
 mod dispatch;
+mod erase;
 mod event;
 mod flights;
+mod jobs;
 mod ledger;
+mod list;
 mod purge;
+mod replay;
 mod rows;
 
 use hookward_config::Config;
 
 pub use accept::Acceptance;
-pub use arrival::{Arrival, label};
-pub use dispatch::{Attempt, Work};
-pub use event::{Delivery, Event, Labels, Provenance, State, Via};
-pub use ledger::Counts;
+pub use arrival::Arrival;
+pub use complete::Completion;
+pub use dispatch::{Attempt, Permit, Work};
+pub use event::{Delivery, Event, Kind, Labels, PastAttempt, Provenance, SEQ_PER_MS, State, Via};
+pub use ledger::{Counts, Lane, Ledger, Notices, TRAFFIC_SPAN, Traffic};
+pub use list::{Filter, Report};
 pub use purge::Purged;
+pub use replay::{Replay, Replayed};
 
 use crate::Time;
 use crate::alarm::Alarm;
 use crate::fault::{Fault, Result};
-use crate::protocol::Address;
+use crate::protocol::{Address, Membership};
 use crate::store::Db;
 use flights::Flights;
-use ledger::Ledger;
 use rows::Txn;
 
 /// What the outside world looks like at one call.
@@ -49,16 +55,21 @@ pub struct Inbox {
     alarm: Alarm,
     /// When to look at the purge again. `None` leaves it to the cron.
     purge_at: Option<Time>,
-    /// Attempts that are recorded and that `poll` has yet to hand out.
-    started: Vec<Attempt>,
+    /// What `poll` has yet to hand out.
+    work: Work,
+    /// A permit from a destination's gate that the next `poll` uses or gives back.
+    permit: Option<Permit>,
+    /// When an erasure order may next be sent to the hub.
+    order_at: Time,
 }
 
 impl Inbox {
     /// Sets up an empty database.
-    pub fn create(db: &Db, address: &Address, shards: u16) -> Result<()> {
+    pub fn create(db: &Db, address: &Address, membership: Membership) -> Result<()> {
+        let Membership { shards, pauses } = membership;
         db.atomically(|| {
             db.create(address, include_str!("schema.sql"))?;
-            db.save("ledger", &Ledger { shards, ..Ledger::default() })
+            db.save("ledger", &Ledger { shards, pauses, ..Ledger::default() })
         })
     }
 
@@ -70,7 +81,9 @@ impl Inbox {
             flights: Flights::default(),
             alarm: Alarm::default(),
             purge_at: None,
-            started: Vec::new(),
+            work: Work::default(),
+            permit: None,
+            order_at: 0,
         }
     }
 
@@ -101,6 +114,11 @@ impl Inbox {
     fn ledger(&mut self) -> Result<&Ledger> {
         let ledger = self.take_ledger()?;
         Ok(self.ledger.insert(ledger))
+    }
+
+    /// Has the alarm look at the purge soon, after a write that may have brought it forward.
+    fn review_purge(&mut self, now: Time) {
+        self.purge_at = Some(self.purge_at.unwrap_or(Time::MAX).min(now + dispatch::WATCHDOG));
     }
 
     fn write<T>(

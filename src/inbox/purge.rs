@@ -41,6 +41,7 @@ impl Inbox {
             for mut event in rows::select(txn.db, clauses, params![txn.now, BATCH])? {
                 review(txn, &mut event, &mut purged)?;
             }
+            tidy(txn)?;
             Ok((purged, next_purge(txn)?))
         })?;
         self.purge_at = next.filter(|next| *next <= cx.now + ALARM_HORIZON);
@@ -88,6 +89,23 @@ fn review(txn: &mut Txn, event: &mut Event, purged: &mut Purged) -> Result<()> {
     } else {
         Ok(())
     }
+}
+
+/// These tables have no index on time, so they are scanned, and at most once a day.
+fn tidy(txn: &mut Txn) -> Result<()> {
+    if !is_past(txn.ledger().tidy_at, txn.now) {
+        return Ok(());
+    }
+    txn.ledger_mut().tidy_at = None;
+    for table in ["suppressions", "progress"] {
+        txn.db.run(&format!("DELETE FROM {table} WHERE until <= ?"), params![txn.now])?;
+        let first = txn.db.first(&format!("SELECT min(until) FROM {table}"), params![])?;
+        if let Some(Some(until)) = first {
+            let time = (txn.now + DAY).max(until);
+            txn.ledger_mut().tidy_by(time);
+        }
+    }
+    Ok(())
 }
 
 fn next_purge(txn: &Txn) -> Result<Option<Time>> {

@@ -125,7 +125,7 @@ impl<'a> Txn<'a> {
             self.insert_chunks(*seq, body)?;
         }
         self.ledger_mut().events.shift(None, event.state());
-        self.requeue(&[], event)
+        self.sync_outbox(&[], event)
     }
 
     /// Applies `change` to a stored event. Clearing `has_body` deletes the body.
@@ -157,7 +157,7 @@ impl<'a> Txn<'a> {
         }
         params.push(event.seq.into());
         self.db.run(&(statement + " WHERE seq = ?"), &params)?;
-        self.requeue(&before.record.deliveries, event)?;
+        self.sync_outbox(&before.record.deliveries, event)?;
         Ok(value)
     }
 
@@ -171,6 +171,9 @@ impl<'a> Txn<'a> {
 
     /// Forgets an event that is not pending. The lifetime counts keep it.
     pub fn delete(&mut self, event: &Event) -> Result<()> {
+        if event.state() == State::Dead {
+            self.ledger_mut().dead_purged += 1;
+        }
         self.delete_chunks(event)?;
         self.db.run("DELETE FROM events WHERE seq = ?", params![event.seq])
     }
@@ -189,7 +192,7 @@ impl<'a> Txn<'a> {
     }
 
     /// Brings the outbox and the lanes' counts in line with the event's deliveries.
-    fn requeue(&mut self, before: &[Delivery], event: &Event) -> Result<()> {
+    fn sync_outbox(&mut self, before: &[Delivery], event: &Event) -> Result<()> {
         let due = |delivery: &Delivery| (delivery.state == State::Pending).then_some(delivery.due);
         for delivery in &event.record.deliveries {
             let destination = &delivery.destination;

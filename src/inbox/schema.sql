@@ -36,3 +36,15 @@ CREATE TABLE chunks (
   bytes BLOB NOT NULL,
   PRIMARY KEY (seq, part)
 );
+
+-- Subjects whose late events are acknowledged and dropped.
+CREATE TABLE suppressions (subject TEXT PRIMARY KEY, until INTEGER NOT NULL) WITHOUT ROWID;
+
+-- Erasures that an event has ordered and that the hub has yet to take on.
+CREATE TABLE orders (id TEXT PRIMARY KEY, job TEXT NOT NULL) WITHOUT ROWID;
+
+CREATE TABLE progress (
+  job TEXT PRIMARY KEY,
+  progress TEXT NOT NULL,
+  until INTEGER NOT NULL
+) WITHOUT ROWID;

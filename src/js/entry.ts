@@ -48,7 +48,7 @@ async function serve(request: Request, env: object, ctx: ExecutionContext): Prom
   const upload = await readUpload(request, limit, edgeMemory);
   let answer: Response | Promise<Response> | undefined;
   try {
-    answer = gatewayFor(env).receive(request.headers, url, upload);
+    answer = gatewayFor(env).receive(request.headers, url, upload, ctx);
   } finally {
     // Storing goes on if the sender hangs up, so that its memory is always given back.
     if (answer instanceof Promise) ctx.waitUntil(answer.finally(() => upload.release()));

@@ -7,6 +7,8 @@ import { createHash, createHmac } from "node:crypto";
 import { type Claim, edgeMemory, objectMemory } from "./memory.ts";
 import { readUpload, type Upload } from "./upload.ts";
 
+export { dashboardAsset } from "./dashboard.ts";
+
 export function log(line: string): void {
   console.log(line);
 }
@@ -40,6 +42,14 @@ export function respond(status: number, headers: string, body: Uint8Array): Resp
 
 export function readRequest(request: Request, limit: number): Promise<Upload> {
   return readUpload(request, limit, edgeMemory);
+}
+
+export function countRejection(
+  env: { ANALYTICS: AnalyticsEngineDataset },
+  source: string,
+  code: string,
+): void {
+  env.ANALYTICS.writeDataPoint({ indexes: [source], blobs: [source, code], doubles: [1] });
 }
 
 export function reserveMemory(bytes: number): Claim | undefined {
@@ -110,12 +120,15 @@ interface Outbound {
   headers: Record<string, string>;
   binding: string | null;
   timeoutMs: number;
+  /** How much of the reply's body to read. With `null` it is not waited for. */
+  replyLimit: number | null;
 }
 
 interface Exchange {
   failure?: "timeout" | "network";
   status?: number;
   headers?: Headers;
+  body?: Upload;
 }
 
 /** Makes a request, whose description is the JSON of an `Outbound`. Never rejects. */
@@ -124,7 +137,8 @@ export async function exchange(
   description: string,
   body: Uint8Array,
 ): Promise<Exchange> {
-  const { url, method, headers, binding, timeoutMs }: Outbound = JSON.parse(description);
+  const { url, method, headers, binding, timeoutMs, replyLimit }: Outbound =
+    JSON.parse(description);
   // Unlike `AbortSignal.timeout`, this timer can be cleared, which lets the object hibernate.
   const controller = new AbortController();
   const timer = setTimeout(() => controller.abort(), timeoutMs);
@@ -139,8 +153,12 @@ export async function exchange(
     });
     const response = await (binding === null ? fetch(request) : env[binding]?.fetch(request));
     if (!response) return { failure: "network" };
+    const head = { status: response.status, headers: response.headers };
+    if (replyLimit !== null) {
+      return { ...head, body: await readUpload(response, replyLimit, edgeMemory) };
+    }
     response.body?.cancel().catch(() => {});
-    return { status: response.status, headers: response.headers };
+    return head;
   } catch {
     return { failure: controller.signal.aborted ? "timeout" : "network" };
   } finally {

@@ -1,4 +1,4 @@
-// Reads a request's body under a size limit, a deadline and the isolate's memory allowance.
+// Reads a body under a size limit, a deadline and the isolate's memory allowance.
 
 import type { Claim, Memory } from "./memory.ts";
 
@@ -64,9 +64,13 @@ export class Upload {
 }
 
 /** Never rejects: a body that cannot be had comes back with a `refusal`. */
-export function readUpload(request: Request, limit: number, memory: Memory): Promise<Upload> {
+export function readUpload(
+  message: Request | Response,
+  limit: number,
+  memory: Memory,
+): Promise<Upload> {
   const upload = new Upload(memory);
-  const declared = Number(request.headers.get("content-length") ?? Number.NaN);
+  const declared = Number(message.headers.get("content-length") ?? Number.NaN);
   if (declared > limit) {
     upload.refuse("body_too_large");
     return Promise.resolve(upload);
@@ -90,8 +94,8 @@ export function readUpload(request: Request, limit: number, memory: Memory): Pro
 
     const reading =
       declared <= SMALLEST_PIECE
-        ? readWhole(request, declared, limit, upload)
-        : readPieces(request, limit, upload);
+        ? readWhole(message, declared, limit, upload)
+        : readPieces(message, limit, upload);
     reading.then(
       () => end(),
       () => end("body_incomplete"),
@@ -100,12 +104,12 @@ export function readUpload(request: Request, limit: number, memory: Memory): Pro
 }
 
 /** The usual case, and much quicker than a stream reader. HTTP holds the body to its length. */
-async function readWhole(request: Request, size: number, limit: number, upload: Upload) {
-  if (upload.reserve(size)) upload.append(new Uint8Array(await request.arrayBuffer()), limit);
+async function readWhole(message: Request | Response, size: number, limit: number, upload: Upload) {
+  if (upload.reserve(size)) upload.append(new Uint8Array(await message.arrayBuffer()), limit);
 }
 
-async function readPieces(request: Request, limit: number, upload: Upload) {
-  const reader = request.body?.getReader({ mode: "byob" });
+async function readPieces(message: Request | Response, limit: number, upload: Upload) {
+  const reader = message.body?.getReader({ mode: "byob" });
   while (reader) {
     const grown = Math.min(Math.max(upload.size, SMALLEST_PIECE), LARGEST_PIECE);
     // One byte past the limit is enough to refuse.

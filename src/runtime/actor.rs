@@ -8,13 +8,14 @@ use wasm_bindgen::prelude::*;
 use wasm_bindgen_futures::future_to_promise;
 use worker::State;
 
-use super::host::Upload;
-use super::hub::HubRole;
+use super::host::{self, Upload};
 use super::log;
 use super::reply::Reply;
+use super::roles::{GateRole, HubRole, QuarantineRole, ShardRole, SourceRole};
 use super::settings::Settings;
-use super::shard::ShardRole;
 use super::storage::Storage;
+use crate::Time;
+use crate::alarm::Alarm;
 use crate::fault::{Fault, Result};
 use crate::protocol::{self, Address, Call};
 use crate::store::Db;
@@ -28,6 +29,14 @@ pub struct Place {
 }
 
 impl Place {
+    /// Sets the alarm, unless it will ring by `deadline` already.
+    pub async fn ring_by(&self, deadline: Option<Time>) -> Result<()> {
+        let Some(deadline) = deadline else { return Ok(()) };
+        let mut alarm = Alarm::default();
+        alarm.observe(self.storage.alarm().await?);
+        alarm.ring_by(deadline, host::now()).map_or(Ok(()), |time| self.storage.set_alarm(time))
+    }
+
     /// Whether the database has been set up. Fails if newer code wrote it.
     pub fn is_set_up(&self) -> Result<bool> {
         Ok(self.db.identify()?.is_some())
@@ -45,6 +54,9 @@ impl Place {
 enum Role {
     Hub(Rc<HubRole>),
     Shard(Rc<ShardRole>),
+    Source(Rc<SourceRole>),
+    Gate(Rc<GateRole>),
+    Quarantine(Rc<QuarantineRole>),
 }
 
 #[wasm_bindgen]
@@ -94,6 +106,9 @@ impl Actor {
         match (self.role(&call.address()).await?, call) {
             (Role::Hub(hub), Call::Hub(call)) => hub.answer(call).await,
             (Role::Shard(shard), Call::Shard(_, call)) => shard.answer(call, body).await,
+            (Role::Source(source), Call::Source(_, call)) => source.answer(call).await,
+            (Role::Gate(gate), Call::Gate(_, call)) => gate.answer(call).await,
+            (Role::Quarantine(held), Call::Quarantine(_, call)) => held.answer(call, body).await,
             _ => Err(Fault::Internal("a call reached the wrong kind of object".into())),
         }
     }
@@ -108,10 +123,15 @@ impl Actor {
             },
         };
         match role {
-            Role::Hub(_) => {}
-            Role::Shard(shard) => shard.ring(None),
+            Role::Hub(hub) => hub.ring().await,
+            Role::Shard(shard) => {
+                shard.ring(None);
+                Ok(())
+            }
+            Role::Source(source) => source.ring().await,
+            Role::Gate(_) => Ok(()),
+            Role::Quarantine(quarantine) => quarantine.ring().await,
         }
-        Ok(())
     }
 
     async fn role(&self, address: &Address) -> Result<Role> {
@@ -122,6 +142,9 @@ impl Actor {
         let role = match address {
             Address::Hub => Role::Hub(HubRole::open(place)?),
             Address::Shard(id) => Role::Shard(ShardRole::open(place, id).await?),
+            Address::Source(name) => Role::Source(SourceRole::open(place, name)?),
+            Address::Gate(name) => Role::Gate(GateRole::open(place, name)?),
+            Address::Quarantine(name) => Role::Quarantine(QuarantineRole::open(place, name)?),
         };
         // Another call may have opened it while this one waited.
         Ok(self.role.borrow_mut().get_or_insert(role).clone())

@@ -7,9 +7,10 @@ use js_sys::Promise;
 use serde_json::json;
 use wasm_bindgen::prelude::*;
 use wasm_bindgen_futures::future_to_promise;
-use worker::{Env, web_sys};
+use worker::{Context, Env, web_sys, worker_sys};
 
 use super::actor::Actor;
+use super::admin::Admin;
 use super::host::{self, Headers, Upload};
 use super::ingress::{Ingress, Step};
 use super::log::{self, Line};
@@ -44,11 +45,17 @@ impl Gateway {
         headers: &Headers,
         url: &str,
         upload: Upload,
+        invocation: worker_sys::Context,
     ) -> Result<JsValue, JsValue> {
         let Route::Source(source) = self.settings.config.route(path_of(url)) else {
             return Err("a webhook's source has vanished".into());
         };
-        match Ingress::new(&self.settings, source).receive(headers, url, upload) {
+        match Ingress::new(&self.settings, source).receive(
+            headers,
+            url,
+            upload,
+            &Context::new(invocation),
+        ) {
             Step::Done(reply) => reply.send(),
             Step::Pending(reply) => Ok(future_to_promise(async { reply.await.send() }).into()),
         }
@@ -57,7 +64,7 @@ impl Gateway {
     /// Gives a `Response`, or the promise of one.
     pub fn serve(
         &self,
-        _request: web_sys::Request,
+        request: web_sys::Request,
         method: &str,
         url: &str,
     ) -> Result<JsValue, JsValue> {
@@ -69,15 +76,25 @@ impl Gateway {
             Reply::error(status, code, &request_id)
         };
         let reply = match self.settings.config.route(path) {
-            Route::Source(source) => {
-                refuse(405, "method_not_allowed", Some(&source.name)).with("allow", "POST")
-            }
+            Route::Source(source) => match source.sender.has_get_handshake() {
+                true if method == "GET" => Ingress::new(&self.settings, source).answer_get(url),
+                true => {
+                    refuse(405, "method_not_allowed", Some(&source.name)).with("allow", "GET, POST")
+                }
+                false => {
+                    refuse(405, "method_not_allowed", Some(&source.name)).with("allow", "POST")
+                }
+            },
             Route::Broken { name, problem } => {
                 Line { request_id: Some(&request_id), ..Line::misconfigured(Some(name), problem) }
                     .write();
                 Reply::error(503, problem.code.as_str(), &request_id)
             }
             Route::UnknownSource => refuse(404, "unknown_source", None),
+            Route::Elsewhere if path == "/admin" || path.starts_with("/admin/") => {
+                let admin = Admin::new(self.settings.clone(), request, method, url);
+                return Ok(future_to_promise(admin.serve(path.to_owned(), request_id)).into());
+            }
             Route::Elsewhere => match (path.trim_end_matches('/'), method) {
                 ("/healthz", "GET" | "HEAD") => self.health(&request_id),
                 ("/healthz", _) => {
@@ -101,7 +118,7 @@ impl Gateway {
         })
     }
 
-    pub fn actor(&self, state: worker::worker_sys::DurableObjectState) -> Actor {
+    pub fn actor(&self, state: worker_sys::DurableObjectState) -> Actor {
         Actor::new(self.settings.clone(), state.into())
     }
 }

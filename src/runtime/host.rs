@@ -4,10 +4,13 @@
 //! object in the isolate.
 
 use std::borrow::Cow;
+use std::time::Duration;
 
+use hookward_config::Millis;
 use js_sys::Promise;
 use wasm_bindgen::prelude::*;
-use worker::Env;
+use worker::web_sys::{Request, Response};
+use worker::{Delay, Env};
 
 use crate::Time;
 
@@ -38,6 +41,15 @@ extern "C" {
 
     #[wasm_bindgen(catch)]
     pub fn respond(status: u16, headers: &str, body: &[u8]) -> Result<JsValue, JsValue>;
+
+    #[wasm_bindgen(js_name = readRequest)]
+    pub fn read_request(request: &Request, limit: usize) -> Promise;
+
+    #[wasm_bindgen(js_name = dashboardAsset)]
+    pub fn dashboard_asset(path: &str) -> Option<Response>;
+
+    #[wasm_bindgen(catch, js_name = countRejection)]
+    pub fn count_rejection(env: &Env, source: &str, code: &str) -> Result<(), JsValue>;
 
     #[wasm_bindgen(js_name = reserveMemory)]
     fn reserve_memory(bytes: usize) -> JsValue;
@@ -71,6 +83,9 @@ extern "C" {
     #[wasm_bindgen(method, js_name = copyTo)]
     fn copy_to(this: &Upload, target: &mut [u8]);
 
+    #[wasm_bindgen(method)]
+    fn release(this: &Upload);
+
     pub type Headers;
 
     #[wasm_bindgen(method, catch, js_name = get)]
@@ -82,6 +97,13 @@ impl Upload {
     pub fn bytes(&self) -> Vec<u8> {
         let mut bytes = vec![0; self.size()];
         self.copy_to(&mut bytes);
+        bytes
+    }
+
+    /// The whole body, or the code that it was refused with.
+    pub fn into_bytes(self) -> Result<Vec<u8>, String> {
+        let bytes = self.refusal().map_or_else(|| Ok(self.bytes()), Err);
+        self.release();
         bytes
     }
 }
@@ -106,6 +128,10 @@ impl Drop for Reservation {
     fn drop(&mut self) {
         release_memory(&self.0);
     }
+}
+
+pub async fn sleep(millis: Millis) {
+    Delay::from(Duration::from_millis(millis.max(0).unsigned_abs())).await;
 }
 
 pub fn now() -> Time {

@@ -4,15 +4,17 @@ use std::rc::Rc;
 
 use futures_util::FutureExt;
 use futures_util::future::LocalBoxFuture;
-use hookward_config::{Problem, Source};
-use hookward_verify::{Code, Error, Request};
+use hookward_config::{Mode, Problem, Source};
+use hookward_verify::{Code, Error, Received, Request};
 use serde_json::json;
+use worker::Context;
 
 use super::host::{self, Headers, Upload};
 use super::log::Line;
 use super::objects::Payload;
 use super::reply::Reply;
 use super::settings::Settings;
+use super::{proxy, rejections};
 use crate::fault::Fault;
 use crate::inbox::{Acceptance, Arrival};
 
@@ -33,24 +35,45 @@ impl<'a> Ingress<'a> {
         Self { settings, source, request_id: host::random_id() }
     }
 
-    pub fn receive(self, headers: &Headers, url: &str, upload: Upload) -> Step {
+    pub fn receive(
+        self,
+        headers: &Headers,
+        url: &str,
+        upload: Upload,
+        invocation: &Context,
+    ) -> Step {
         if let Some(code) = upload.refusal() {
             let status = if code == Code::BodyTooLarge.as_str() { 413 } else { 503 };
             return Step::Done(self.reject(status, &code, None));
         }
-        let keyring = &self.source.keyring;
-        let Some(verifier) = keyring.verifier() else {
-            return Step::Done(self.misconfigured(keyring.problems()));
+        let source = self.source;
+        let Some(verifier) = source.keyring.verifier() else {
+            return Step::Done(self.misconfigured(source.keyring.problems()));
         };
         let body = upload.bytes();
         let request =
             Request { headers, body: &body, method: "POST", url: Some(url), now_ms: host::now() };
-        match verifier.verify(&request) {
-            Ok(event) => {
-                let arrival = Arrival::verified(self.source, &event, headers, &self.request_id);
-                self.later(async move |ingress| ingress.store(&arrival, &upload).await)
-            }
-            Err(error) => Step::Done(self.refuse(&error)),
+        let event = match verifier.receive(&request, None) {
+            Ok(Received::Event(event)) => event,
+            Ok(Received::Handshake(reply)) => return Step::Done(self.handshake(reply)),
+            Err(error) => return Step::Done(self.refuse(&request, &error, invocation)),
+        };
+        let arrival = Arrival::verified(source, &event, &request, &self.request_id);
+        self.later(async move |ingress| match ingress.source.mode {
+            Mode::Queue => ingress.store(&arrival, &upload).await,
+            Mode::Proxy => ingress.proxy(&arrival, &upload).await,
+        })
+    }
+
+    /// A handshake that comes as a GET. It needs no signing secret, which may not be issued yet.
+    pub fn answer_get(&self, url: &str) -> Reply {
+        let token = match self.source.verify_token.as_ref().map(Result::as_ref).transpose() {
+            Ok(token) => token.map(String::as_str),
+            Err(problem) => return self.misconfigured(std::slice::from_ref(problem)),
+        };
+        match self.source.sender.answer_get(url, token) {
+            Ok(reply) => self.handshake(reply),
+            Err(error) => self.reject_for(&error),
         }
     }
 
@@ -72,7 +95,7 @@ impl<'a> Ingress<'a> {
         let (decision, status) =
             match self.settings.store(self.source, arrival, Payload::Upload(upload)).await {
                 Ok(Acceptance::Accepted) => ("accepted", "accepted"),
-                Ok(Acceptance::Duplicate) => ("duplicate", "duplicate"),
+                Ok(Acceptance::Duplicate | Acceptance::Superseded) => ("duplicate", "duplicate"),
                 Ok(Acceptance::Revived) => ("revived", "duplicate"),
                 Err(fault) => return self.unavailable(&id, &fault),
             };
@@ -83,17 +106,48 @@ impl<'a> Ingress<'a> {
         }
     }
 
-    fn refuse(&self, error: &Error) -> Reply {
-        let code = error.code();
-        match self.source.keyring.problems() {
-            // The missing secret may be the one that signed it, and a 401 would be final.
-            problems @ [_, ..] if code == Code::SignatureMismatch => self.misconfigured(problems),
-            _ => self.reject(code.status(), code.as_str(), Some(&error.to_string())),
+    async fn proxy(&self, arrival: &Arrival, upload: &Upload) -> Reply {
+        let id = arrival.hash().delivery_id(&self.source.name);
+        let line = Line { id: Some(&id), ..self.line("proxied") };
+        match proxy::forward(self.settings, self.source, arrival, upload).await {
+            Ok(Ok(reply)) => {
+                line.with(json!({ "status": reply.status })).write();
+                reply
+            }
+            Ok(Err(outcome)) => {
+                line.with(json!({ "outcome": outcome })).write();
+                Reply::error(503, "origin_unavailable", &self.request_id)
+            }
+            Err(fault) => self.unavailable(&id, &fault),
         }
+    }
+
+    fn handshake(&self, reply: hookward_verify::Reply) -> Reply {
+        self.line("handshake").write();
+        reply.into()
+    }
+
+    fn refuse(&self, request: &Request, error: &Error, invocation: &Context) -> Reply {
+        let (code, problems) = (error.code(), self.source.keyring.problems());
+        // The missing secret may be the one that signed it, and a 401 would be final.
+        if code == Code::SignatureMismatch && !problems.is_empty() {
+            return self.misconfigured(problems);
+        }
+        let keeping =
+            rejections::quarantine(self.settings, self.source, request, code, &self.request_id);
+        if let Some(keeping) = keeping {
+            invocation.wait_until(keeping);
+        }
+        self.reject_for(error)
+    }
+
+    fn reject_for(&self, error: &Error) -> Reply {
+        self.reject(error.code().status(), error.code().as_str(), Some(&error.to_string()))
     }
 
     fn reject(&self, status: u16, code: &str, message: Option<&str>) -> Reply {
         Line { code: Some(code), message, ..self.line("rejected") }.write();
+        rejections::count(self.settings, &self.source.name, code);
         Reply::error(status, code, &self.request_id)
     }
 

@@ -5,6 +5,7 @@ use serde::Serialize;
 
 use super::host;
 use crate::fault::Fault;
+use crate::protocol::Address;
 
 #[derive(Default, Serialize)]
 #[serde(rename_all = "camelCase")]
@@ -41,6 +42,14 @@ impl<'a> Line<'a> {
         }
     }
 
+    /// Adds an object's fields, leaving out those that are null.
+    pub fn with(self, mut details: serde_json::Value) -> Self {
+        if let Some(fields) = details.as_object_mut() {
+            fields.retain(|_, value| !value.is_null());
+        }
+        Self { details: Some(details), ..self }
+    }
+
     pub fn write(&self) {
         if let Ok(line) = serde_json::to_string(self) {
             host::log(&line);
@@ -50,4 +59,9 @@ impl<'a> Line<'a> {
 
 pub fn fault(source: Option<&str>, fault: &Fault) {
     Line { message: Some(&fault.to_string()), ..Line::new("fault", source) }.write();
+}
+
+pub fn unreachable(address: &Address, fault: &Fault) {
+    let line = Line { message: Some(&fault.to_string()), ..Line::new("fault", None) };
+    line.with(serde_json::json!({ "object": address.to_string() })).write();
 }

@@ -2,16 +2,18 @@
 //! [`actor::Actor`].
 
 mod actor;
-mod courier;
+mod admin;
 mod gateway;
 mod hashing;
 mod host;
-mod hub;
 mod ingress;
 mod log;
 mod objects;
 mod outbound;
+mod proxy;
+mod rejections;
 mod reply;
+mod roles;
 mod settings;
-mod shard;
 mod storage;
+mod survey;

@@ -1,21 +1,25 @@
 //! The calling side of the protocol between objects.
 
 use futures_util::{StreamExt, stream};
-use hookward_config::Source;
+use hookward_config::{Destination, Millis, SECOND, Source};
 use serde::de::DeserializeOwned;
 use wasm_bindgen::{JsCast, JsValue};
 use wasm_bindgen_futures::JsFuture;
 use worker::web_sys::Response;
 
 use super::host::{self, Upload};
-use super::log::Line;
+use super::log::{self, Line};
 use super::settings::Settings;
+use crate::Time;
 use crate::fault::{Fault, Result};
-use crate::inbox::{Acceptance, Arrival};
-use crate::protocol::{self, Call, HubCall, Placement, ShardCall, ShardId};
+use crate::inbox::{Acceptance, Arrival, Permit};
+use crate::protocol::{self, Address, Call, GateCall, HubCall, Placement, ShardCall, ShardId};
 
 /// Calls made at once, within Cloudflare's six connections.
-const AT_ONCE: usize = 6;
+pub const AT_ONCE: usize = 6;
+
+/// A lease outlasts its request's timeout by this, which covers the calls on either side.
+const LEASE_MARGIN: Millis = 3 * SECOND;
 
 /// What follows a call's header.
 #[derive(Clone, Copy)]
@@ -58,14 +62,41 @@ impl Settings {
         self.ask(Call::Hub(call)).await
     }
 
-    /// Makes one call to many shards. The answers come in the shards' order.
+    /// Makes many calls, a few at a time. The answers come in the calls' order.
     pub async fn ask_each<T: DeserializeOwned>(
         &self,
-        shards: &[ShardId],
-        call: &ShardCall,
-    ) -> Vec<Result<T>> {
-        let calls = shards.iter().map(|shard| self.ask(Call::Shard(shard.clone(), call.clone())));
-        stream::iter(calls).buffered(AT_ONCE).collect().await
+        calls: impl IntoIterator<Item = Call>,
+    ) -> Vec<(Address, Result<T>)> {
+        let ask = async |call: Call| (call.address(), self.ask(call).await);
+        stream::iter(calls.into_iter().map(ask)).buffered(AT_ONCE).collect().await
+    }
+
+    /// Waits up to `wait` for leave to make one request to a destination with a `max_in_flight`.
+    pub async fn enter_gate(
+        &self,
+        destination: &Destination,
+        wait: Millis,
+    ) -> Result<Option<Permit>> {
+        let ticket = host::random_id();
+        let enter = GateCall::Enter {
+            ticket: ticket.clone(),
+            limit: destination.max_in_flight.unwrap_or(u16::MAX),
+            lease: destination.timeout + LEASE_MARGIN,
+            wait,
+        };
+        let expires_at: Option<Time> =
+            self.ask(Call::Gate(destination.name.clone(), enter)).await?;
+        let destination = destination.name.clone();
+        Ok(expires_at.map(|expires_at| Permit { destination, ticket, expires_at }))
+    }
+
+    /// If this fails the lease runs out by itself.
+    pub async fn leave_gate(&self, Permit { destination, ticket, .. }: Permit) {
+        if let Err(fault) =
+            self.ask::<()>(Call::Gate(destination, GateCall::Leave { ticket })).await
+        {
+            log::fault(None, &fault);
+        }
     }
 
     /// Commits an event in the shard that its key belongs to.

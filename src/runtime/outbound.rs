@@ -9,7 +9,7 @@ use wasm_bindgen::prelude::*;
 use wasm_bindgen_futures::JsFuture;
 use worker::Env;
 
-use super::host::{self, Headers};
+use super::host::{self, Headers, Upload};
 use crate::delivery::hop::Hop;
 use crate::delivery::retry::parse_retry_after;
 use crate::delivery::{Answer, Outcome};
@@ -22,6 +22,8 @@ pub struct Outbound<'a> {
     pub headers: &'a BTreeMap<String, String>,
     pub binding: Option<&'a str>,
     pub timeout_ms: Millis,
+    /// How much of the reply's body to read, if any.
+    pub reply_limit: Option<usize>,
 }
 
 impl<'a> Outbound<'a> {
@@ -32,6 +34,7 @@ impl<'a> Outbound<'a> {
             headers: &hop.headers,
             binding: destination.binding.as_deref(),
             timeout_ms: destination.timeout,
+            reply_limit: None,
         }
     }
 
@@ -55,11 +58,19 @@ extern "C" {
 
     #[wasm_bindgen(method, getter)]
     fn headers(this: &Exchange) -> Option<Headers>;
+
+    #[wasm_bindgen(method, getter)]
+    fn body(this: &Exchange) -> Option<Upload>;
 }
 
 impl Exchange {
     pub fn header(&self, name: &str) -> Option<String> {
         Some(self.headers()?.get(name)?.into_owned())
+    }
+
+    /// The reply's body, or the code that says why it could not be read. Call it once.
+    pub fn take_body(&self) -> Result<Vec<u8>, String> {
+        self.body().map_or(Ok(Vec::new()), Upload::into_bytes)
     }
 
     pub fn answer(&self) -> Answer {

@@ -12,6 +12,12 @@ pub struct Reply {
     pub body: Vec<u8>,
 }
 
+impl From<hookward_verify::Reply> for Reply {
+    fn from(hookward_verify::Reply { status, headers, body }: hookward_verify::Reply) -> Self {
+        Self { status, headers, body }
+    }
+}
+
 impl Reply {
     pub fn empty(status: u16) -> Self {
         Self { status, headers: Vec::new(), body: Vec::new() }
@@ -26,6 +32,18 @@ impl Reply {
             Ok(body) => Self::new(status, "application/json", body),
             Err(_) => Self::empty(503),
         }
+    }
+
+    /// Bytes that a sender chose, in a form that no browser will show as a page.
+    pub fn download(body: Vec<u8>) -> Self {
+        Self::new(200, "application/octet-stream", body)
+            .with("content-disposition", "attachment")
+            .with("content-security-policy", "default-src 'none'; sandbox")
+            .private()
+    }
+
+    pub fn private(self) -> Self {
+        self.with("cache-control", "no-store").with("x-content-type-options", "nosniff")
     }
 
     pub fn error(status: u16, code: &str, request_id: &str) -> Self {

@@ -4,7 +4,7 @@ use std::cell::RefCell;
 use std::collections::BTreeMap;
 use std::rc::Rc;
 
-use hookward_config::{Config, Environment};
+use hookward_config::{Config, Environment, Source};
 use hookward_verify::Host;
 use serde_json::Value;
 use worker::Env;
@@ -12,13 +12,17 @@ use worker::Env;
 use super::hashing::NativeHashing;
 use super::host;
 use super::log::Line;
+use crate::fault::{Fault, Result};
 use crate::inbox::Context;
+use crate::quarantine::Rate;
 
 pub struct Settings {
     pub env: Env,
     pub config: Config,
     /// The recorded shard counts of sources whose configuration says otherwise, as learned so far.
     pub recorded_shards: RefCell<BTreeMap<String, u16>>,
+    /// This isolate's own limit on what it sends to each source's quarantine.
+    pub quarantine_rates: RefCell<BTreeMap<String, Rate>>,
 }
 
 impl Settings {
@@ -27,7 +31,18 @@ impl Settings {
         for problem in config.problems() {
             Line::misconfigured(None, problem).write();
         }
-        Rc::new(Self { env, config, recorded_shards: RefCell::default() })
+        Rc::new(Self {
+            env,
+            config,
+            recorded_shards: RefCell::default(),
+            quarantine_rates: RefCell::default(),
+        })
+    }
+
+    /// A source that an object has been called about, and so expects to be configured.
+    pub fn source(&self, name: &str) -> Result<&Source> {
+        let missing = || Fault::Internal(format!("source `{name}` is missing or misconfigured"));
+        self.config.source(name).ok_or_else(missing)
     }
 
     pub fn context(&self) -> Context<'_> {

@@ -12,9 +12,10 @@ pub use sqlite::Sqlite;
 
 use crate::Time;
 use crate::delivery::Outcome;
+use crate::delivery::pauses::Pauses;
 use crate::id::EventHash;
 use crate::inbox::{Acceptance, Arrival, Attempt, Context, Inbox};
-use crate::protocol::{Address, ShardId};
+use crate::protocol::{Address, Membership, ShardId};
 use crate::store::{Db, params};
 
 pub const START: Time = 1_800_000_000_000;
@@ -60,7 +61,7 @@ pub fn arrival(config: &Config, id: &str, body: &[u8]) -> Arrival {
     let verifier = source.keyring.verifier().unwrap();
     let headers = verifier.sign(&Signing { id: Some(id), ..Signing::new(body, START) }).unwrap();
     let request = Request { headers: &headers, body, method: "POST", url: None, now_ms: START };
-    Arrival::verified(source, &verifier.verify(&request).unwrap(), &headers, "")
+    Arrival::verified(source, &verifier.verify(&request).unwrap(), &request, "")
 }
 
 pub fn hash(id: &str) -> EventHash {
@@ -82,7 +83,7 @@ impl Shard {
         let sqlite = Rc::new(Sqlite::new());
         let db = Db::new(sqlite.clone());
         let address = Address::Shard(ShardId { source: SOURCE.into(), index: 0 });
-        Inbox::create(&db, &address, 1).unwrap();
+        Inbox::create(&db, &address, Membership { shards: 1, pauses: Pauses::default() }).unwrap();
         let inbox = Inbox::open(db, SOURCE);
         Self { config, sqlite, inbox, now: START, alarm: None, in_flight: Vec::new() }
     }

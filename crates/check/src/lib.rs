@@ -47,7 +47,7 @@ pub fn load(snapshot: &str) -> Result<String, JsError> {
         .collect();
     let report = json!({
         "problems": config.problems(),
-        "warnings": [],
+        "warnings": config.warnings(),
         "sources": sources,
         "namesRead": snapshot.names_read,
     });

@@ -1,12 +1,12 @@
 //! `[vars.DESTINATIONS.<name>]`
 
-use hookward_verify::{Options, Sender};
+use hookward_verify::{Options, Sender, Verifier};
 use http::{HeaderName, HeaderValue};
 use serde_json::Value;
 
 use crate::secret::SecretName;
 use crate::table::{Field, Table};
-use crate::{DAY, Environment, HOUR, Keyring, MINUTE, Millis, Problem, SECOND};
+use crate::{DAY, Environment, HOUR, Keyring, MINUTE, Millis, Problem, SECOND, TypeFilter};
 
 const KEYS: &[&str] = &[
     "url",
@@ -18,6 +18,10 @@ const KEYS: &[&str] = &[
     "binding",
     "headers",
     "secret_headers",
+    "types",
+    "signing",
+    "max_in_flight",
+    "renamed_from",
 ];
 
 const DEFAULT_WAITS: [Millis; 6] =
@@ -28,14 +32,28 @@ pub struct Destination {
     url: String,
     pub timeout: Millis,
     pub retry: RetryPolicy,
+    pub types: TypeFilter,
+    pub signing: Signing,
+    pub max_in_flight: Option<u16>,
+    /// Former names, whose waiting deliveries this destination takes over.
+    pub(crate) renamed_from: Vec<String>,
     /// The Workers VPC or service binding that requests go through.
     pub binding: Option<String>,
     /// `None` while a secret or the binding is missing. Events then wait, and spend no attempts.
     pub credentials: Option<Credentials>,
 }
 
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Signing {
+    /// Standard Webhooks, with the destination's secrets.
+    Hookward,
+    /// The sender's own scheme, with the source's secrets.
+    Sender,
+}
+
 pub struct Credentials {
-    pub keyring: Keyring,
+    /// `None` under [`Signing::Sender`].
+    pub keyring: Option<Keyring>,
     /// `headers` and `secret_headers` together, with lower-case names.
     pub headers: Vec<(String, String)>,
 }
@@ -59,13 +77,23 @@ impl Destination {
     ) -> Result<Self, Problem> {
         let table = Table::named("DESTINATIONS", name, value, KEYS)?;
         let timeout = table.optional("timeout", |field| field.duration(1..=5 * MINUTE))?;
+        let signings = [("hookward", Signing::Hookward), ("sender", Signing::Sender)];
+        let signing = table.optional("signing", |field| field.choice(&signings))?;
+        let signing = signing.unwrap_or(Signing::Hookward);
+        let renamed_from = table.optional("renamed_from", |field| field.list(Field::text))?;
         let mut destination = Self {
             name: name.to_owned(),
             url: table.required("url", "\"https://app.example.com/webhooks\"", Field::url)?,
             timeout: timeout.unwrap_or(15 * SECOND),
             retry: read_retry(&table)?,
             binding: table.optional("binding", Field::text)?,
-            credentials: read_credentials(&table, env, problems)?,
+            types: table
+                .optional("types", TypeFilter::read)?
+                .unwrap_or_else(TypeFilter::everything),
+            signing,
+            max_in_flight: table.optional("max_in_flight", |field| field.integer(1..=1000))?,
+            renamed_from: renamed_from.iter().flatten().map(|name| name.to_lowercase()).collect(),
+            credentials: read_credentials(&table, signing, env, problems)?,
         };
         if destination.binding.as_ref().is_some_and(|binding| !env.has_binding(binding)) {
             problems.push(table.problem(
@@ -95,23 +123,23 @@ fn read_retry(table: &Table) -> Result<RetryPolicy, Problem> {
 
 fn read_credentials(
     table: &Table,
+    signing: Signing,
     env: &dyn Environment,
     problems: &mut Vec<Problem>,
 ) -> Result<Option<Credentials>, Problem> {
-    let secrets = table.required("secrets", "[\"ORIGIN_SECRET\"]", SecretName::read_list)?;
     let mut headers =
         table.optional("headers", |field| field.entries(read_header))?.unwrap_or_default();
     let secret_headers = table.optional("secret_headers", |field| {
         field.entries(|name, field| Ok((header_name(name, field)?, SecretName::read(field)?)))
     })?;
+    let keyring = match signing {
+        Signing::Hookward => Some(read_keyring(table, env)?),
+        Signing::Sender => None,
+    };
 
     let mut is_complete = true;
     for (header, secret) in secret_headers.unwrap_or_default() {
-        let value = secret.resolve(env).and_then(|value| match is_header_value(&value) {
-            true => Ok(value),
-            false => Err(secret.problem("holds a character that a header cannot carry")),
-        });
-        match value {
+        match secret_header_value(&secret, env) {
             Ok(value) => headers.push((header, value)),
             Err(problem) => {
                 problems.push(problem);
@@ -119,20 +147,31 @@ fn read_credentials(
             }
         }
     }
-
-    let hop = Sender::new(Options { provider: "hookward".into(), ..Options::default() })
-        .map_err(|error| table.problem("secrets", error.to_string()))?;
-    let keyring = Keyring::open(&hop, &secrets, env);
-    problems.extend_from_slice(keyring.problems());
-    match keyring.verifier().map(|verifier| verifier.can_resign()) {
-        Some(Ok(())) => {}
-        Some(Err(error)) => {
-            problems.push(Problem::secret(table.key("secrets"), error.to_string()));
-            is_complete = false;
-        }
-        None => is_complete = false,
+    if let Some(keyring) = &keyring {
+        problems.extend_from_slice(keyring.problems());
+        is_complete &= keyring.verifier().is_some();
     }
     Ok(is_complete.then_some(Credentials { keyring, headers }))
+}
+
+fn read_keyring(table: &Table, env: &dyn Environment) -> Result<Keyring, Problem> {
+    let secrets = table.required("secrets", "[\"ORIGIN_SECRET\"]", SecretName::read_list)?;
+    let invalid = |error: hookward_verify::Error| table.problem("secrets", error.to_string());
+    let hop = Sender::new(Options { provider: "hookward".into(), ..Options::default() });
+    let keyring = Keyring::open(&hop.map_err(invalid)?, &secrets, env);
+    keyring.verifier().map_or(Ok(()), Verifier::can_resign).map_err(invalid)?;
+    Ok(keyring)
+}
+
+pub(crate) fn secret_header_value(
+    secret: &SecretName,
+    env: &dyn Environment,
+) -> Result<String, Problem> {
+    let value = secret.resolve(env)?;
+    match is_header_value(&value) {
+        true => Ok(value),
+        false => Err(secret.problem("holds a character that a header cannot carry")),
+    }
 }
 
 fn read_header(name: &str, field: &Field) -> Result<(String, String), Problem> {
@@ -155,6 +194,6 @@ pub(crate) fn header_name(name: &str, field: &Field) -> Result<String, Problem> 
     Ok(name)
 }
 
-pub(crate) fn is_header_value(text: &str) -> bool {
+fn is_header_value(text: &str) -> bool {
     text.is_ascii() && HeaderValue::from_str(text).is_ok()
 }

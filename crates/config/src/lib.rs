@@ -4,10 +4,14 @@
 //! source or destination that has it.
 
 mod destination;
+mod feed;
+mod operations;
+mod path;
 mod problem;
 mod secret;
 mod source;
 mod table;
+mod types;
 
 use std::collections::BTreeMap;
 use std::rc::Rc;
@@ -15,11 +19,14 @@ use std::rc::Rc;
 use hookward_verify::Host;
 use serde_json::{Map, Value};
 
-pub use destination::{Credentials, Destination, RetryPolicy};
+pub use destination::{Credentials, Destination, RetryPolicy, Signing};
+pub use feed::Feed;
+pub use operations::{Operations, Token};
 pub use problem::Problem;
 pub use secret::Keyring;
-pub use source::{Retention, Source};
+pub use source::{Mode, Retention, Source};
 pub use table::parse_duration;
+pub use types::TypeFilter;
 
 /// A time span in milliseconds.
 pub type Millis = i64;
@@ -42,7 +49,11 @@ pub trait Environment {
     }
 }
 
+/// A status or a listing may call each shard twice, and the free plan allows 1,000 such calls.
+const MOST_SHARDS_IN_ALL: usize = 450;
+
 pub struct Config {
+    pub operations: Operations,
     sources: BTreeMap<String, Result<Source, Problem>>,
     destinations: BTreeMap<String, Result<Destination, Problem>>,
     /// From each `path` to the name of its source.
@@ -66,12 +77,14 @@ pub enum Route<'a> {
 
 impl Config {
     pub fn load(env: &dyn Environment) -> Self {
+        let mut problems = Vec::new();
         let mut config = Self {
+            operations: Operations::read(env, &mut problems),
             sources: BTreeMap::new(),
             destinations: BTreeMap::new(),
             paths: BTreeMap::new(),
             unreadable: None,
-            problems: Vec::new(),
+            problems,
         };
         config.load_destinations(env);
         config.load_sources(env);
@@ -102,7 +115,7 @@ impl Config {
             let mut source = Source::read(&name, &value, &self.destinations, env);
             let paths = match &source {
                 Ok(source) => source.path.iter().cloned().collect(),
-                Err(_) => source::likely_paths(&value),
+                Err(_) => path::likely_paths(&value),
             };
             for path in paths {
                 let Some(rival) = self.paths.insert(path, name.clone()) else { continue };
@@ -122,12 +135,12 @@ impl Config {
     }
 
     pub fn route(&self, path: &str) -> Route<'_> {
-        let path = source::without_trailing_slash(path);
+        let path = path::without_trailing_slash(path);
         let name = self.paths.get(path).map(String::as_str).or(path.strip_prefix("/hooks/"));
         match (name.and_then(|name| self.sources.get_key_value(name)), &self.unreadable) {
             (Some((_, Ok(source))), _) => Route::Source(source),
             (Some((name, Err(problem))), _) => Route::Broken { name, problem },
-            (None, Some(problem)) if !source::is_reserved(path) => {
+            (None, Some(problem)) if !path::is_reserved(path) => {
                 Route::Broken { name: "", problem }
             }
             (None, _) if name.is_some() => Route::UnknownSource,
@@ -135,14 +148,33 @@ impl Config {
         }
     }
 
-    /// The source of this name, unless it is missing or broken.
-    pub fn source(&self, name: &str) -> Option<&Source> {
-        self.sources.get(name)?.as_ref().ok()
+    /// The source of this name, or why it is broken.
+    pub fn lookup(&self, name: &str) -> Option<&Result<Source, Problem>> {
+        self.sources.get(name)
     }
 
-    /// The destination of this name, unless it is missing or broken.
+    /// The source of this name, unless it is missing or broken.
+    pub fn source(&self, name: &str) -> Option<&Source> {
+        self.lookup(name)?.as_ref().ok()
+    }
+
+    /// The destination that has or once had this name, unless it is missing or broken.
     pub fn destination(&self, name: &str) -> Option<&Destination> {
-        self.destinations.get(name)?.as_ref().ok()
+        match self.destinations.get(name) {
+            Some(destination) => destination.as_ref().ok(),
+            None => (self.destinations.values().flatten())
+                .find(|destination| destination.renamed_from.iter().any(|old| old == name)),
+        }
+    }
+
+    /// What the destination that had this name is called now.
+    pub fn current_name<'a>(&'a self, name: &'a str) -> &'a str {
+        self.destination(name).map_or(name, |destination| &destination.name)
+    }
+
+    /// The sources that work.
+    pub fn sources(&self) -> impl Iterator<Item = &Source> {
+        self.sources.values().flatten()
     }
 
     /// Every source's name, broken ones included.
@@ -157,6 +189,29 @@ impl Config {
 
     pub fn problems(&self) -> &[Problem] {
         &self.problems
+    }
+
+    /// Things that work, but probably not as meant.
+    pub fn warnings(&self) -> Vec<Problem> {
+        let unused = self.destinations.keys().filter(|name| {
+            self.sources.values().all(|source| {
+                source.as_ref().is_ok_and(|source| !source.destinations.contains(name))
+            })
+        });
+        let mut warnings: Vec<_> = unused
+            .map(|name| Problem::config(format!("DESTINATIONS.{name}"), "no source sends to it"))
+            .collect();
+        let shards: usize = self.sources().map(|source| usize::from(source.shards)).sum();
+        if shards > MOST_SHARDS_IN_ALL {
+            warnings.push(Problem::config(
+                "SOURCES",
+                format!(
+                    "has {shards} shards in all; above {MOST_SHARDS_IN_ALL}, the admin API can \
+                     exceed the free plan's subrequests"
+                ),
+            ));
+        }
+        warnings
     }
 }
 

@@ -41,10 +41,18 @@ impl SecretName {
         }
     }
 
-    pub fn problem(&self, cause: &str) -> Problem {
-        // A name in any other style may be a secret's value pasted by mistake.
+    pub fn is_among(&self, names: &[Self]) -> bool {
+        names.iter().any(|other| other.name == self.name)
+    }
+
+    /// The name, if it is in the usual style. Any other may be a secret's value pasted by mistake.
+    fn shown(&self) -> Option<&str> {
         let is_conventional = self.name.contains('_') && self.name == self.name.to_uppercase();
-        let name = if is_conventional { &self.name } else { "<name>" };
+        is_conventional.then_some(&self.name)
+    }
+
+    pub fn problem(&self, cause: &str) -> Problem {
+        let name = self.shown().unwrap_or("<name>");
         Problem::secret(
             &self.key,
             format!("the secret {name} {cause}; set it with `wrangler secret put {name}`"),
@@ -57,12 +65,14 @@ pub struct Keyring {
     verifier: Option<Verifier>,
     /// The usable secrets' names, in the verifier's order.
     names: Vec<String>,
+    unusable: Vec<String>,
     problems: Vec<Problem>,
 }
 
 impl Keyring {
     pub(crate) fn open(sender: &Sender, names: &[SecretName], env: &dyn Environment) -> Self {
-        let mut keyring = Self { verifier: None, names: Vec::new(), problems: Vec::new() };
+        let mut keyring =
+            Self { verifier: None, names: Vec::new(), unusable: Vec::new(), problems: Vec::new() };
         let mut values = Vec::new();
         for name in names {
             let value = name.resolve(env).and_then(|value| match sender.check_secret(&value) {
@@ -74,7 +84,10 @@ impl Keyring {
                     values.push(value);
                     keyring.names.push(name.name.clone());
                 }
-                Err(problem) => keyring.problems.push(problem),
+                Err(problem) => {
+                    keyring.unusable.push(name.shown().unwrap_or(&name.key).to_owned());
+                    keyring.problems.push(problem);
+                }
             }
         }
         if let (Some(first), false) = (names.first(), values.is_empty()) {
@@ -97,6 +110,11 @@ impl Keyring {
 
     pub fn names(&self) -> &[String] {
         &self.names
+    }
+
+    /// The names of the other secrets, as far as they are safe to show.
+    pub fn unusable(&self) -> &[String] {
+        &self.unusable
     }
 
     pub fn problems(&self) -> &[Problem] {

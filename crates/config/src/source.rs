@@ -2,16 +2,19 @@
 
 use std::collections::BTreeMap;
 
-use hookward_verify::{Dedupe, Options, Sender};
+use hookward_verify::{Dedupe, Options, Sender, Verifier};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
-use url::Url;
 
+use crate::feed::LEAST_DEDUPE_WINDOW;
+use crate::path::read_path;
 use crate::secret::SecretName;
 use crate::table::{Field, Table, is_name};
-use crate::{DAY, Destination, Environment, Keyring, Millis, Problem, SECOND};
+use crate::{
+    DAY, Destination, Environment, Feed, Keyring, Millis, Problem, SECOND, Signing, TypeFilter,
+};
 
-const KEYS: &[&str] = &[
+pub(crate) const KEYS: &[&str] = &[
     "provider",
     "secrets",
     "destinations",
@@ -22,7 +25,19 @@ const KEYS: &[&str] = &[
     "retention",
     "path",
     "shards",
+    "scheme",
+    "endpoint_id",
+    "url",
+    "verify_token",
+    "mode",
+    "subject",
+    "closing_types",
+    "quarantine",
+    "feed",
 ];
+
+const DEDUPE: [(&str, Dedupe); 3] =
+    [("id", Dedupe::Id), ("body", Dedupe::Body), ("off", Dedupe::Off)];
 
 /// The largest body that any sender documents, and what an isolate's memory is budgeted for.
 pub(crate) const LARGEST_BODY: usize = 25 << 20;
@@ -37,7 +52,23 @@ pub struct Source {
     pub destinations: Vec<String>,
     pub retention: Retention,
     pub shards: u16,
+    pub mode: Mode,
+    pub verify_token: Option<Result<String, Problem>>,
+    /// The types that meet an expectation.
+    pub closing_types: TypeFilter,
+    pub quarantine: bool,
+    pub feed: Option<Feed>,
+    /// Stands for everything that decides an event's dedupe key, so that a change can be noticed.
+    pub keying: String,
     pub(crate) path: Option<String>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Mode {
+    Queue,
+    /// Forward at once, return the origin's reply, and store nothing.
+    Proxy,
 }
 
 /// How long an inbox keeps things.
@@ -69,15 +100,75 @@ impl Source {
         let secrets = table.required("secrets", "[\"SENDER_SECRET\"]", SecretName::read_list)?;
         let targets = table
             .required("destinations", "[\"app\"]", |field| read_targets(field, destinations))?;
-        Ok(Self {
+        let retention = read_retention(&table, &sender)?;
+        let modes = [("queue", Mode::Queue), ("proxy", Mode::Proxy)];
+        let closing_types = table.optional("closing_types", TypeFilter::read)?;
+        let id_rule = value.pointer("/scheme/id").unwrap_or(&Value::Null);
+        let source = Self {
             name: name.to_owned(),
             keyring: Keyring::open(&sender, &secrets, env),
             destinations: targets.iter().map(|target| target.name.clone()).collect(),
-            retention: read_retention(&table, &sender)?,
+            retention,
             shards: table.optional("shards", |field| field.integer(1..=MOST_SHARDS))?.unwrap_or(8),
+            mode: table.optional("mode", |field| field.choice(&modes))?.unwrap_or(Mode::Queue),
+            verify_token: table
+                .optional("verify_token", |field| read_verify_token(field, &secrets, env))?,
+            closing_types: closing_types
+                .unwrap_or_else(|| default_closing_types(sender.provider())),
+            quarantine: table.optional("quarantine", Field::flag)?.unwrap_or(false),
+            feed: table.optional("feed", |field| Feed::read(field, retention.keys, env))?,
+            keying: format!("{} {} {id_rule}", sender.provider(), dedupe_name(sender.dedupe())),
             path: table.optional("path", read_path)?,
             sender,
+        };
+        source.check_proxy(&table)?;
+        source.check_feed(&table)?;
+        source.check_signing(&table, &targets)?;
+        Ok(source)
+    }
+
+    fn check_proxy(&self, table: &Table) -> Result<(), Problem> {
+        let (key, fix) = match self {
+            Self { mode: Mode::Queue, .. } => return Ok(()),
+            Self { quarantine: true, .. } => ("quarantine", "needs mode = \"queue\""),
+            Self { feed: Some(_), .. } => ("feed", "needs mode = \"queue\""),
+            _ if self.destinations.len() > 1 => ("destinations", "must list one in proxy mode"),
+            _ => return Ok(()),
+        };
+        Err(table.problem(key, fix))
+    }
+
+    fn check_feed(&self, table: &Table) -> Result<(), Problem> {
+        let (key, fix) = if self.feed.is_none() {
+            return Ok(());
+        } else if self.sender.provider() != "probb" {
+            ("feed", "is only for provider = \"probb\"")
+        } else if self.sender.dedupe() != Dedupe::Id {
+            ("dedupe", "must be \"id\" with a feed, or each event would be delivered twice")
+        } else if self.retention.keys < LEAST_DEDUPE_WINDOW {
+            ("dedupe_window", "must be at least 31d with a feed, which reaches back 30 days")
+        } else {
+            return Ok(());
+        };
+        Err(table.problem(key, fix))
+    }
+
+    fn check_signing(&self, table: &Table, targets: &[&Destination]) -> Result<(), Problem> {
+        let Some(target) = targets.iter().find(|target| target.signing == Signing::Sender) else {
+            return Ok(());
+        };
+        let can_resign =
+            self.keyring.verifier().map_or(self.sender.can_resign(), Verifier::can_resign);
+        can_resign.map_err(|error| {
+            let name = &target.name;
+            let fix = format!("`{name}` has signing = \"sender\", which cannot work here: {error}");
+            table.problem("destinations", fix)
         })
+    }
+
+    /// Whether an event of this type orders its subject erased.
+    pub fn is_deletion(&self, event_type: Option<&str>) -> bool {
+        self.sender.provider() == "probb" && event_type == Some("report.deleted")
     }
 
     /// What to report when `shards` differs from the count recorded at first use.
@@ -94,19 +185,55 @@ impl Source {
 
     /// Faults that leave the source working in part.
     pub(crate) fn problems(&self) -> impl Iterator<Item = &Problem> {
-        self.keyring.problems().iter()
+        let token = self.verify_token.as_ref().and_then(|token| token.as_ref().err());
+        let api_key = self.feed.as_ref().and_then(|feed| feed.authorization.as_ref().err());
+        self.keyring.problems().iter().chain(token).chain(api_key)
     }
 }
 
+/// ProBB's and Xberg's last words on a job. For other senders, any event about it will do.
+fn default_closing_types(provider: &str) -> TypeFilter {
+    match provider {
+        "probb" => TypeFilter::of(&[
+            "*.completed",
+            "*.result_ready",
+            "*failed",
+            "report.deleted",
+            "interview.expired",
+        ]),
+        "xberg" => TypeFilter::of(&["*.completed", "*.failed", "*.cancelled"]),
+        _ => TypeFilter::everything(),
+    }
+}
+
+fn dedupe_name(dedupe: Dedupe) -> &'static str {
+    DEDUPE.iter().find(|(_, choice)| *choice == dedupe).map_or("", |(name, _)| name)
+}
+
+fn read_verify_token(
+    field: &Field,
+    secrets: &[SecretName],
+    env: &dyn Environment,
+) -> Result<Result<String, Problem>, Problem> {
+    let name = SecretName::read(field)?;
+    // The sender puts this token in a URL, where logs and proxies see it.
+    if name.is_among(secrets) {
+        return Err(field.problem("must name a secret of its own, not a signing key"));
+    }
+    Ok(name.resolve(env))
+}
+
 fn read_sender(table: &Table) -> Result<Sender, Problem> {
-    let dedupe = [("id", Dedupe::Id), ("body", Dedupe::Body), ("off", Dedupe::Off)];
     let tolerance = table.optional("tolerance", |field| field.duration(SECOND..=30 * DAY))?;
     let options = Options {
         provider: table.required("provider", "\"standard-webhooks\"", Field::text)?.to_lowercase(),
         tolerance_secs: tolerance.map(|millis| (millis / SECOND).unsigned_abs()),
         max_body: table.optional("max_body", |field| field.size(LARGEST_BODY))?,
-        dedupe: table.optional("dedupe", |field| field.choice(&dedupe))?,
-        ..Options::default()
+        dedupe: table.optional("dedupe", |field| field.choice(&DEDUPE))?,
+        scheme: table.optional("scheme", |field| Ok(field.value.clone()))?,
+        endpoint_id: table.optional("endpoint_id", Field::text)?,
+        url: table.optional("url", Field::url)?,
+        subject: table.optional("subject", Field::text)?,
     };
     Sender::new(options)
         .map_err(|error| table.problem(error.key().unwrap_or("provider"), error.to_string()))
@@ -149,40 +276,4 @@ fn read_retention(table: &Table, sender: &Sender) -> Result<Retention, Problem> 
         ));
     }
     Ok(retention)
-}
-
-fn read_path(field: &Field) -> Result<String, Problem> {
-    let text = field.text()?;
-    let path = request_path(&text).filter(|_| !text.contains(['?', '#']) && !text.contains("://"));
-    let path = path.ok_or_else(|| field.problem("must be a path alone, such as \"/api/probb\""))?;
-    if is_reserved(&path) {
-        return Err(field.problem("is one of the Worker's own routes; choose another path"));
-    }
-    Ok(path)
-}
-
-/// A path in the form in which requests carry it, percent-encoding included.
-fn request_path(text: &str) -> Option<String> {
-    let url = Url::parse("https://gateway.invalid").ok()?.join(text.trim()).ok()?;
-    Some(without_trailing_slash(url.path()).to_owned())
-}
-
-/// The paths that a broken source may have meant, whichever key they stand under, so that they
-/// answer 503 and not a final 404.
-pub(crate) fn likely_paths(table: &Value) -> Vec<String> {
-    let mut paths: Vec<_> = (table.as_object().into_iter().flatten())
-        .filter(|(key, _)| *key == "path" || !KEYS.contains(&key.as_str()))
-        .filter_map(|(_, value)| request_path(value.as_str().filter(|text| text.contains('/'))?))
-        .filter(|path| !is_reserved(path))
-        .collect();
-    paths.dedup();
-    paths
-}
-
-pub(crate) fn is_reserved(path: &str) -> bool {
-    path == "/healthz" || path == "/admin" || path.starts_with("/admin/")
-}
-
-pub(crate) fn without_trailing_slash(path: &str) -> &str {
-    path.strip_suffix('/').unwrap_or(path)
 }

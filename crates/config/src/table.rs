@@ -76,7 +76,7 @@ impl<'a> Field<'a> {
         let lower_case = unknown.to_lowercase();
         let nearest = known
             .iter()
-            .map(|key| (strsim::osa_distance(key, &lower_case), key))
+            .map(|key| (strsim::osa_distance(&key.to_lowercase(), &lower_case), key))
             .min()
             .filter(|(distance, _)| *distance <= 2);
         Err(table.problem(
@@ -129,6 +129,13 @@ impl<'a> Field<'a> {
     pub fn text(&self) -> Result<String, Problem> {
         let text = self.value.as_str().map(str::trim).filter(|text| !text.is_empty());
         text.map(str::to_owned).ok_or_else(|| self.problem("must be text in quotes, and not empty"))
+    }
+
+    pub fn flag(&self) -> Result<bool, Problem> {
+        match self.value {
+            Value::Bool(flag) => Ok(*flag),
+            _ => self.choice(&[("true", true), ("false", false)]),
+        }
     }
 
     pub fn choice<T: Copy>(&self, choices: &[(&str, T)]) -> Result<T, Problem> {

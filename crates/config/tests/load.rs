@@ -86,6 +86,10 @@ fn each_fault_names_its_key_and_its_fix() {
         ("SOURCES.a.destinations", json!("api"), "add [vars.DESTINATIONS.api]"),
         ("SOURCES.a.path", json!("/admin/hooks"), "own routes"),
         ("SOURCES.a.path", json!("/hook?token=1"), "a path alone"),
+        ("SOURCES.a.mode", json!("sync"), "\"queue\" or \"proxy\""),
+        ("SOURCES.a.verify_token", json!("A_KEY"), "not a signing key"),
+        ("DESTINATIONS.app.types", json!([]), "from 1 to 256"),
+        ("DESTINATIONS.app.max_in_flight", json!(0), "from 1 to 1000"),
         ("DESTINATIONS.app.url", json!("app.example"), "https://"),
         ("DESTINATIONS.app.url", json!("https://me:pw@app.example"), "user name or password"),
         ("DESTINATIONS.app.dead_on", json!(200), "from 300 to 599"),
@@ -142,4 +146,35 @@ fn a_destination_that_lacks_something_holds_deliveries_but_not_ingress() {
         assert!(config.destination("app").unwrap().credentials.is_none());
         assert_eq!(route(&config, "/hooks/a"), "a");
     }
+}
+
+#[test]
+fn a_feed_asks_for_pages_of_a_hundred_with_its_filters_and_key() {
+    let feed = json!({
+        "url": "https://probb.example/api/v1/events?limit=5",
+        "api_key": "A_KEY",
+        "types": ["Report.*"],
+        "filters": { "reportId": "r 1&x" },
+    });
+    let config = load(&[("SOURCES.a.feed", feed.clone())]);
+    let read = config.source("a").unwrap().feed.as_ref().unwrap();
+    assert_eq!(read.url.query(), Some("limit=100&reportId=r+1%26x"));
+    assert_eq!(read.authorization, Ok(("authorization".into(), format!("Bearer {SECRET}"))));
+    assert!(read.types.matches("report.failed") && !read.types.matches("batch.completed"));
+
+    for (key, value) in [("dedupe_window", "30d"), ("dedupe", "body"), ("feed.backfill", "36d")] {
+        let key = format!("SOURCES.a.{key}");
+        let config = load(&[("SOURCES.a.feed", feed.clone()), (&key, json!(value))]);
+        assert_eq!(route(&config, "/hooks/a"), format!("broken at {key}"));
+    }
+}
+
+#[test]
+fn a_token_must_be_long_and_match_whole() {
+    let token = "t".repeat(32);
+    let config =
+        load(&[("ADMIN_TOKEN", json!(format!("{token}\n"))), ("EXPECT_TOKEN", json!("short"))]);
+    let admin = config.operations.admin_token.as_ref().unwrap().as_ref().unwrap();
+    assert!(admin.matches(&token) && !admin.matches(&"t".repeat(31)) && !admin.matches(""));
+    assert_eq!(config.problems()[0].key, "EXPECT_TOKEN");
 }

@@ -179,6 +179,11 @@ impl Sender {
         distinct.into_iter()
     }
 
+    /// Whether this sender's events can have a subject at all.
+    pub fn has_subject(&self) -> bool {
+        !self.scheme.subject.is_empty()
+    }
+
     /// The report, job or other thing that a body is about.
     pub fn subject(&self, body: &[u8]) -> Option<String> {
         envelope::text_at(body, &self.scheme.subject)

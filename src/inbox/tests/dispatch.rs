@@ -47,7 +47,7 @@ fn a_late_outcome_does_not_overwrite_a_newer_one() {
     shard.wait(MINUTE);
     shard.answer(200);
     let late = shard.tell(|inbox, cx| inbox.complete(cx, &first, Outcome::Timeout.into()));
-    assert_eq!(late, Ok(None));
+    assert_eq!(late.unwrap().verdict, None);
     assert_eq!(shard.stored("a"), stored("delivered", true));
 }
 

@@ -1,0 +1,40 @@
+//! The leases that hold a destination to its `max_in_flight`.
+//!
+//! They are stored, so that a restart of the gate does not forget requests still in flight, and
+//! they expire, so that a restart of their holder does not keep the places for ever.
+
+use crate::Time;
+use crate::fault::Result;
+use crate::store::{Db, params};
+
+pub const SCHEMA: &str =
+    "CREATE TABLE leases (ticket TEXT PRIMARY KEY, expires INTEGER NOT NULL) WITHOUT ROWID;\n";
+
+pub struct Gate(pub Db);
+
+#[derive(Debug, PartialEq, Eq)]
+pub enum Entry {
+    Admitted,
+    /// Unless a lease is given back sooner.
+    FullUntil(Time),
+}
+
+impl Gate {
+    pub fn enter(&self, ticket: &str, limit: u16, expires: Time, now: Time) -> Result<Entry> {
+        self.0.run("DELETE FROM leases WHERE expires <= ? OR ticket = ?", params![now, ticket])?;
+        let held = self.0.first("SELECT count(*), min(expires) FROM leases", params![])?;
+        match held {
+            Some((count, Some(first_expiry))) if limit <= count => {
+                Ok(Entry::FullUntil(first_expiry))
+            }
+            _ => {
+                self.0.run("INSERT INTO leases VALUES (?, ?)", params![ticket, expires])?;
+                Ok(Entry::Admitted)
+            }
+        }
+    }
+
+    pub fn leave(&self, ticket: &str) -> Result<()> {
+        self.0.run("DELETE FROM leases WHERE ticket = ?", params![ticket])
+    }
+}

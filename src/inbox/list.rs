@@ -1,0 +1,141 @@
+//! Reading the inbox: searches, and the report that status is made from.
+
+use hookward_config::TypeFilter;
+use serde::{Deserialize, Serialize};
+
+use super::event::{Event, SEQ_PER_MS, State};
+use super::ledger::Ledger;
+use super::{Inbox, rows};
+use crate::Time;
+use crate::fault::Result;
+use crate::id::EventHash;
+use crate::notice::EVENT_OVERDUE;
+use crate::store::{Param, params};
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Filter {
+    /// Any of these; empty for all.
+    pub states: Vec<State>,
+    pub event_type: Option<String>,
+    pub subject: Option<String>,
+    pub event_id: Option<String>,
+    /// Bounds on the sequence number, both exclusive.
+    pub after: Option<i64>,
+    pub before: Option<i64>,
+}
+
+impl Filter {
+    /// `since` is inclusive and `until` exclusive.
+    pub fn arrived(since: Option<Time>, until: Option<Time>) -> Self {
+        // Keeps sequence numbers within the integers that JavaScript holds exactly.
+        let seq = |time: Time| time.clamp(0, (1 << 53) / SEQ_PER_MS - 1) * SEQ_PER_MS;
+        Self { after: since.map(|time| seq(time) - 1), before: until.map(seq), ..Self::default() }
+    }
+
+    pub fn end_before(&mut self, seq: i64) {
+        self.before = Some(self.before.unwrap_or(seq).min(seq));
+    }
+}
+
+#[derive(Debug, Serialize, Deserialize)]
+pub struct Report {
+    pub ledger: Ledger,
+    pub oldest_pending_at: Option<Time>,
+}
+
+impl Inbox {
+    /// Reads two rows, however many events there are.
+    pub fn report(&mut self) -> Result<Report> {
+        let pending = Filter { states: vec![State::Pending], ..Filter::default() };
+        let oldest = self.search(&pending, "ASC", 1, |clauses, params| {
+            self.db.first::<i64>(&format!("SELECT seq FROM events {clauses}"), params)
+        })?;
+        let oldest_pending_at = oldest.map(|seq| seq / SEQ_PER_MS);
+        Ok(Report { ledger: self.ledger()?.clone(), oldest_pending_at })
+    }
+
+    pub fn event(&self, hash: EventHash) -> Result<Option<Event>> {
+        rows::by_hash(&self.db, hash)
+    }
+
+    /// The sequence numbers of the newest matches, newest first.
+    pub fn newest(&self, filter: &Filter, most: u32) -> Result<Vec<i64>> {
+        self.search(filter, "DESC", most, |clauses, params| {
+            self.db.all(&format!("SELECT seq FROM events {clauses}"), params)
+        })
+    }
+
+    pub(super) fn oldest(&self, filter: &Filter, most: u32) -> Result<Vec<Event>> {
+        self.search(filter, "ASC", most, |clauses, params| rows::select(&self.db, clauses, params))
+    }
+
+    /// These events, each with only the last of its attempts.
+    pub fn summaries(&self, seqs: &[i64]) -> Result<Vec<Event>> {
+        let clauses = "WHERE seq IN (SELECT value FROM json_each(?))";
+        let mut events = rows::select(&self.db, clauses, params![&serde_json::to_string(seqs)?])?;
+        for delivery in events.iter_mut().flat_map(|event| &mut event.record.deliveries) {
+            delivery.history.drain(..delivery.history.len().saturating_sub(1));
+        }
+        Ok(events)
+    }
+
+    /// Whether the sender has sent an event of one of these types about a subject.
+    pub fn has_closed(&self, subject: &str, closing_types: &TypeFilter) -> Result<bool> {
+        let query = "SELECT DISTINCT +type FROM events WHERE subject = ?";
+        let types: Vec<Option<String>> = self.db.all(query, params![subject])?;
+        let mut types = types.iter().map(|event_type| event_type.as_deref().unwrap_or_default());
+        Ok(types.any(|event_type| event_type != EVENT_OVERDUE && closing_types.matches(event_type)))
+    }
+
+    /// Calls `run` with the clauses that find a filter's matches through its most selective index.
+    /// SQLite has no statistics here to choose by, so a `+` takes each other column out of the running.
+    fn search<T>(
+        &self,
+        filter: &Filter,
+        order: &str,
+        most: u32,
+        run: impl FnOnce(&str, &[Param]) -> Result<T>,
+    ) -> Result<T> {
+        let mut terms = vec!["seq > ?".to_owned(), "seq < ?".to_owned()];
+        let mut params: Vec<Param> =
+            vec![filter.after.unwrap_or(0).into(), filter.before.unwrap_or((1 << 53) - 1).into()];
+        let mut plus = "";
+
+        let hash =
+            filter.event_id.as_ref().map(|id| EventHash::of_key(&self.source, id).to_string());
+        if let (Some(hash), Some(event_id)) = (&hash, &filter.event_id) {
+            terms.push(
+                "seq IN (SELECT seq FROM events WHERE id = ? AND keyed_by_event_id = 1 UNION ALL \
+                 SELECT seq FROM events WHERE event_id = ? AND keyed_by_event_id = 0)"
+                    .into(),
+            );
+            params.extend(params![hash, event_id]);
+            plus = "+";
+        }
+        if let Some(subject) = &filter.subject {
+            terms.push(format!("{plus}subject = ?"));
+            params.push(subject.into());
+            plus = "+";
+        }
+        match filter.states.as_slice() {
+            [] => {}
+            // The second term is the partial index's own, without which SQLite would not use it.
+            [state] if *state != State::Delivered => {
+                terms.push(format!("{plus}state = ? AND state <> 'delivered'"));
+                params.push(state.as_str().into());
+                plus = "+";
+            }
+            states => {
+                terms.push(format!("+state IN ({})", vec!["?"; states.len()].join(", ")));
+                params.extend(states.iter().map(|state| Param::from(state.as_str())));
+            }
+        }
+        if let Some(event_type) = &filter.event_type {
+            terms.push(format!("{plus}type = ?"));
+            params.push(event_type.into());
+        }
+        params.push(most.into());
+        run(&format!("WHERE {} ORDER BY seq {order} LIMIT ?", terms.join(" AND ")), &params)
+    }
+}

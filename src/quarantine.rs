@@ -1,0 +1,220 @@
+//! Rejected requests, kept in case the secret was at fault.
+//!
+//! Anyone can fill this, so everything about it is capped. It has an object of its own, and
+//! nothing leaves it for the inbox without passing verification.
+
+use hookward_config::{DAY, MINUTE, Millis, Source};
+use hookward_verify::Request;
+use serde::{Deserialize, Serialize};
+
+use crate::Time;
+use crate::fault::Result;
+use crate::store::{Db, Json, Param, params};
+
+pub const SCHEMA: &str = "\
+CREATE TABLE requests (
+  seq INTEGER PRIMARY KEY,
+  received_at INTEGER NOT NULL,
+  -- As the unverified body claims it. Empty for a request that no erasure applies to.
+  subject TEXT,
+  request TEXT NOT NULL,
+  body BLOB NOT NULL
+);
+CREATE TABLE suppressions (subject TEXT PRIMARY KEY, until INTEGER NOT NULL) WITHOUT ROWID;
+";
+
+pub const LARGEST_BODY: usize = 256 << 10;
+const LARGEST_HEADERS: usize = 16 << 10;
+const MOST_A_MINUTE: u32 = 60;
+const MOST_REQUESTS: u64 = 1000;
+const MOST_BYTES: u64 = 32 << 20;
+const KEPT_FOR: Millis = 7 * DAY;
+
+/// Requests read at a time, which bounds the memory and CPU that diagnosing them takes.
+pub const PAGE: u32 = 20;
+
+/// Matches a subject's requests. A body too mangled to name its subject is searched for it.
+const ABOUT: &str = "subject = ?1 OR (subject IS NULL AND instr(body, CAST(?1 AS BLOB)) > 0)";
+
+/// What is needed, besides the body, to verify a request again.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Rejected {
+    pub id: String,
+    pub received_at: Time,
+    pub code: String,
+    headers: Vec<(String, String)>,
+    url: Option<String>,
+}
+
+impl Rejected {
+    /// `None` if the request is too large to keep.
+    pub fn capture(source: &Source, request: &Request, code: &str, id: &str) -> Option<Self> {
+        let sender = &source.sender;
+        let mut names: Vec<_> = (["content-type", "content-encoding", "traceparent"].into_iter())
+            .chain(sender.signature_headers())
+            .chain(sender.id_headers())
+            .chain(sender.descriptive_headers())
+            .collect();
+        names.sort_unstable();
+        names.dedup();
+        let headers: Vec<_> = (names.into_iter())
+            .filter_map(|name| Some((name.to_owned(), request.headers.get(name)?.into_owned())))
+            .collect();
+        let size: usize = headers.iter().map(|(_, value)| value.len()).sum();
+        (size <= LARGEST_HEADERS && request.body.len() <= LARGEST_BODY).then(|| Self {
+            id: id.to_owned(),
+            received_at: request.now_ms,
+            code: code.to_owned(),
+            headers,
+            url: request.url.filter(|_| sender.signs_url()).map(str::to_owned),
+        })
+    }
+
+    /// The request as it was on arrival, the time included.
+    pub fn request<'a>(&'a self, body: &'a [u8]) -> Request<'a> {
+        let url = self.url.as_deref();
+        Request { headers: &self.headers, body, method: "POST", url, now_ms: self.received_at }
+    }
+}
+
+/// Counts requests in the current minute. Each isolate has one, and the quarantine the one that binds.
+#[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
+pub struct Rate {
+    since: Time,
+    count: u32,
+}
+
+impl Rate {
+    pub fn admits(&mut self, now: Time) -> bool {
+        if now >= self.since + MINUTE {
+            *self = Self { since: now, count: 0 };
+        }
+        self.count = self.count.saturating_add(1);
+        self.count <= MOST_A_MINUTE
+    }
+
+    /// Admits nothing more for a minute.
+    pub fn exhaust(&mut self, now: Time) {
+        *self = Self { since: now, count: MOST_A_MINUTE };
+    }
+}
+
+/// Kept in one row, so that turning a request away reads one row and writes none.
+#[derive(Default, Serialize, Deserialize)]
+struct Usage {
+    requests: u64,
+    bytes: u64,
+    rate: Rate,
+}
+
+pub struct Quarantine(pub Db);
+
+impl Quarantine {
+    /// False if a cap has been reached. Old requests are not pushed out, since that would let a
+    /// flood write without end.
+    pub fn keep(
+        &self,
+        source: &Source,
+        rejected: &Rejected,
+        body: &[u8],
+        now: Time,
+    ) -> Result<bool> {
+        let mut usage = self.usage()?;
+        usage.requests += 1;
+        usage.bytes += body.len() as u64;
+        if usage.requests > MOST_REQUESTS || usage.bytes > MOST_BYTES || !usage.rate.admits(now) {
+            return Ok(false);
+        }
+        let event_type = source.sender.describe(body).ok().and_then(|envelope| envelope.event_type);
+        let subject = match source.is_deletion(event_type.as_deref()) {
+            true => Some(String::new()),
+            false => source.sender.subject(body),
+        };
+        let query = "SELECT until FROM suppressions WHERE subject = ? AND until > ?";
+        if self.0.first::<Time>(query, params![subject.as_ref(), now])?.is_some() {
+            return Ok(true);
+        }
+        self.0.atomically(|| {
+            self.0.run(
+                "INSERT INTO requests (received_at, subject, request, body) VALUES (?, ?, ?, ?)",
+                params![now, subject.as_ref(), &serde_json::to_string(rejected)?, body],
+            )?;
+            self.0.save("usage", &usage)?;
+            Ok(true)
+        })
+    }
+
+    pub fn count(&self) -> Result<u64> {
+        Ok(self.usage()?.requests)
+    }
+
+    /// A page of requests, newest first, each with its number and body.
+    pub fn page(&self, before: Option<i64>) -> Result<Vec<(i64, Rejected, Vec<u8>)>> {
+        let rows: Vec<(i64, Json<Rejected>, Vec<u8>)> = self.0.all(
+            "SELECT seq, request, body FROM requests WHERE seq < ? ORDER BY seq DESC LIMIT ?",
+            params![before.unwrap_or(1 << 52), PAGE],
+        )?;
+        Ok(rows.into_iter().map(|(seq, Json(rejected), body)| (seq, rejected, body)).collect())
+    }
+
+    pub fn holds(&self, seq: i64) -> Result<bool> {
+        Ok(self.0.first::<i64>("SELECT seq FROM requests WHERE seq = ?", params![seq])?.is_some())
+    }
+
+    pub fn remove(&self, seq: i64) -> Result<u64> {
+        self.delete("seq = ?", params![seq])
+    }
+
+    pub fn clear(&self) -> Result<u64> {
+        self.delete("1", params![])
+    }
+
+    pub fn count_about(&self, subject: &str) -> Result<u64> {
+        let query = format!("SELECT count(*) FROM requests WHERE {ABOUT}");
+        Ok(self.0.first(&query, params![subject])?.unwrap_or(0))
+    }
+
+    pub fn erase(&self, subject: &str, suppress_until: Option<Time>) -> Result<u64> {
+        if let Some(until) = suppress_until {
+            self.0.run(
+                "INSERT OR REPLACE INTO suppressions VALUES (?, ?)",
+                params![subject, until],
+            )?;
+        }
+        self.delete(ABOUT, params![subject])
+    }
+
+    /// Deletes what has expired, and gives the time to do so again.
+    pub fn expire(&self, now: Time) -> Result<Option<Time>> {
+        self.delete("received_at <= ?", params![now - KEPT_FOR])?;
+        self.0.run("DELETE FROM suppressions WHERE until <= ?", params![now])?;
+        self.next_expiry()
+    }
+
+    pub fn next_expiry(&self) -> Result<Option<Time>> {
+        let query = "SELECT received_at FROM requests ORDER BY seq LIMIT 1";
+        let oldest: Option<Time> = self.0.first(query, params![])?;
+        let suppression: Option<Time> =
+            self.0.first("SELECT until FROM suppressions LIMIT 1", params![])?;
+        Ok(oldest.map(|time| time + KEPT_FOR).into_iter().chain(suppression).min())
+    }
+
+    fn delete(&self, condition: &str, params: &[Param]) -> Result<u64> {
+        self.0.atomically(|| {
+            let statement =
+                format!("DELETE FROM requests WHERE {condition} RETURNING length(body)");
+            let sizes: Vec<u64> = self.0.all(&statement, params)?;
+            if !sizes.is_empty() {
+                let mut usage = self.usage()?;
+                usage.requests = usage.requests.saturating_sub(sizes.len() as u64);
+                usage.bytes = usage.bytes.saturating_sub(sizes.iter().sum());
+                self.0.save("usage", &usage)?;
+            }
+            Ok(sizes.len() as u64)
+        })
+    }
+
+    fn usage(&self) -> Result<Usage> {
+        Ok(self.0.load("usage")?.unwrap_or_default())
+    }
+}

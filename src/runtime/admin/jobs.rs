@@ -1,0 +1,117 @@
+//! Bulk replays and erasures.
+
+use serde::Deserialize;
+use serde_json::json;
+
+use super::refusal::{Refusal, Result};
+use super::{Admin, events, subject, time};
+use crate::hub::Run;
+use crate::inbox::State;
+use crate::job::{Job, Selection, Task};
+use crate::protocol::{Call, HubCall};
+use crate::runtime::host;
+use crate::runtime::reply::Reply;
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields, rename_all = "camelCase")]
+struct ReplayRequest {
+    source: Option<String>,
+    state: Option<String>,
+    destination: Option<String>,
+    #[serde(rename = "type")]
+    event_type: Option<String>,
+    since: Option<String>,
+    until: Option<String>,
+    new_id: Option<bool>,
+    dry_run: Option<bool>,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields, rename_all = "camelCase")]
+struct ErasureRequest {
+    source: String,
+    subject: String,
+    suppress: Option<bool>,
+    dry_run: Option<bool>,
+}
+
+/// A job's ID starts with the name of the route that shows it.
+pub fn new_id(kind: &str) -> String {
+    format!("{kind}_{}", host::random_id().replace('-', ""))
+}
+
+impl Admin {
+    pub(super) async fn start_replay(&self) -> Result<Reply> {
+        let request: ReplayRequest = self.json().await?;
+        let state = request.state.as_deref().map_or(Ok(State::Dead), events::state)?;
+        if state == State::Erased {
+            return Err(Refusal::invalid("erased events cannot be replayed"));
+        }
+        let selection = Selection {
+            state,
+            destination: request
+                .destination
+                .map(|name| self.known_destination(&name))
+                .transpose()?,
+            event_type: request.event_type.map(|text| text.trim().to_owned()),
+            since: time("since", request.since.as_deref())?,
+            until: time("until", request.until.as_deref())?,
+            new_id: request.new_id.unwrap_or(false),
+        };
+        self.start("replay", request.source, Task::Replay(selection), request.dry_run).await
+    }
+
+    pub(super) async fn start_erasure(&self) -> Result<Reply> {
+        let request: ErasureRequest = self.json().await?;
+        // A count of nothing erased would pass for proof that nothing is held.
+        let source = self.settings.config.source(&request.source.trim().to_lowercase());
+        if source.is_some_and(|source| !source.sender.has_subject()) {
+            return Err(Refusal::invalid(
+                "this source's events have no subject; set its `subject`",
+            ));
+        }
+        let task = Task::Erase {
+            subject: subject(&request.subject)?,
+            suppress: request.suppress.unwrap_or(false),
+        };
+        self.start("erasure", Some(request.source), task, request.dry_run).await
+    }
+
+    pub(super) async fn start(
+        &self,
+        kind: &str,
+        source: Option<String>,
+        task: Task,
+        dry_run: Option<bool>,
+    ) -> Result<Reply> {
+        let layout = self.layout().await?;
+        let source = source.map(|name| self.known_source(&layout, &name)).transpose()?;
+        let job = Job { id: new_id(kind), created_at: host::now(), source, task };
+
+        let preview: Run = self.ask(Call::Hub(HubCall::Preview { job: job.clone() })).await?;
+        if dry_run == Some(true) {
+            Refusal::unless_all_answered(unfinished(&preview))?;
+            return Ok(Reply::json(200, &preview.receipt(true)));
+        }
+        // An object that is away now is caught up with later, so the job starts all the same.
+        let start = HubCall::Start { job, matched: preview.counts().0 };
+        let run: Run = self.ask(Call::Hub(start)).await?;
+        Ok(Reply::json(200, &run.receipt(false)))
+    }
+
+    pub(super) async fn show_job(&self, kind: &str, id: &str) -> Result<Reply> {
+        let run: Option<Run> = self.ask(Call::Hub(HubCall::Run { id: id.to_owned() })).await?;
+        let run = run.filter(|_| id.starts_with(kind)).ok_or_else(Refusal::not_found)?;
+        Ok(Reply::json(200, &run.receipt(false)))
+    }
+
+    pub(super) async fn list_erasures(&self) -> Result<Reply> {
+        let runs: Vec<Run> = self.ask(Call::Hub(HubCall::Erasures {})).await?;
+        let receipts: Vec<_> = runs.iter().map(|run| run.receipt(false)).collect();
+        Ok(Reply::json(200, &json!({ "erasures": receipts })))
+    }
+}
+
+pub fn unfinished(run: &Run) -> Vec<String> {
+    run.unfinished().map(|(address, _)| address.to_string()).collect()
+}
