@@ -1,12 +1,14 @@
-// npm run lint [-- --js]    --js skips the Rust linters
+// npm run lint [-- --js]    --js skips the Python and Rust linters
 
 import { buildLibrary } from "./build/library.ts";
 import { buildAllWasm } from "./build/wasm.ts";
 import { readFlags } from "./setup/flags.ts";
+import { installPackages } from "./setup/packages.mjs";
+import { PYTHON_LINTERS, provideVenv } from "./setup/python.ts";
 import { provideRustLinters, WASM_TARGET } from "./setup/rust.ts";
 import { announce, run } from "./setup/shell.mjs";
 
-const TYPESCRIPT_PROJECTS = ["pkg", "src/js", "dashboard", "scripts"];
+const TYPESCRIPT_PROJECTS = ["pkg", "src/js", "dashboard", "scripts", "examples"];
 
 const flags = readFlags("js");
 
@@ -16,12 +18,19 @@ run("biome", ["check", "--error-on-warnings"]);
 // The source imports the generated bindings, and the demo imports the package.
 buildAllWasm();
 await buildLibrary();
+installPackages("tests");
 for (const project of TYPESCRIPT_PROJECTS) {
   announce(`Checking types in ${project}`);
   run("tsc", ["--project", project]);
 }
 
 if (!flags.js) {
+  const venv = provideVenv(PYTHON_LINTERS);
+  announce("Running ruff and mypy");
+  run(`${venv}/ruff`, ["format", "--check", "--no-cache", "examples"]);
+  run(`${venv}/ruff`, ["check", "--no-cache", "examples"]);
+  run(`${venv}/mypy`, ["--strict", "--cache-dir", "build/mypy", "examples"]);
+
   provideRustLinters();
   announce("Running rustfmt");
   run("cargo", ["fmt", "--all", "--check"]);

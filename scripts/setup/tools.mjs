@@ -15,8 +15,8 @@ export const cacheDirectory = join(
 const MARKER = ".installed";
 
 /** @param {string} name */
-export function hasTool(name) {
-  return existsSync(join(cacheDirectory, name, MARKER));
+export function hasTool(name, cache = cacheDirectory) {
+  return existsSync(join(cache, name, MARKER));
 }
 
 /**
@@ -24,10 +24,10 @@ export function hasTool(name) {
  * @param {string} name
  * @param {(prefix: string) => void} install
  */
-export function provideTool(name, install) {
-  const prefix = join(cacheDirectory, name);
-  if (!hasTool(name)) {
-    announce(`Installing ${name} into ${cacheDirectory} (once)`);
+export function provideTool(name, install, cache = cacheDirectory) {
+  const prefix = join(cache, name);
+  if (!hasTool(name, cache)) {
+    announce(`Installing ${name} into ${cache} (once)`);
     rmSync(prefix, { recursive: true, force: true });
     install(prefix);
     writeFileSync(join(prefix, MARKER), "");
