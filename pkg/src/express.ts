@@ -1,4 +1,7 @@
 import type { IncomingMessage, ServerResponse } from "node:http";
+// biome-ignore lint/suspicious/noTsIgnore: only this form of comment reaches the declarations
+/** @ts-ignore An optional peer: where it is absent, its types are `any`. */
+import type { Request, Response } from "express";
 import { createListener } from "./adapter/node-io.ts";
 import type { Handler, OptionsSource } from "./adapter/types.ts";
 import type { Provider } from "./providers.ts";
@@ -13,8 +16,8 @@ export type { WebhookOptions } from "./adapter/types.ts";
  */
 export function webhook<
   P extends Provider,
-  Req extends IncomingMessage,
-  Res extends ServerResponse,
+  Req extends IncomingMessage = Request,
+  Res extends ServerResponse = Response,
 >(
   options: OptionsSource<P, [request: Req, response: Res]>,
   handler: Handler<P, [request: Req, response: Res]>,

@@ -1,5 +1,7 @@
-import type { IncomingHttpHeaders } from "node:http";
 import type { Readable } from "node:stream";
+// biome-ignore lint/suspicious/noTsIgnore: only this form of comment reaches the declarations
+/** @ts-ignore An optional peer: where it is absent, its types are `any`. */
+import type { FastifyPluginAsync, FastifyReply, FastifyRequest } from "fastify";
 import { readStream } from "./adapter/node-io.ts";
 import { createReceiver } from "./adapter/receiver.ts";
 import type { Handler, OptionsSource } from "./adapter/types.ts";
@@ -8,70 +10,39 @@ import type { Provider } from "./providers.ts";
 
 export type { WebhookOptions } from "./adapter/types.ts";
 
-/** Part of `FastifyRequest`. Annotate the handler's parameter to get the whole. */
-interface RequestPart {
-  method: string;
-  url: string;
-  headers: IncomingHttpHeaders;
-  params: unknown;
-  body: unknown;
-}
-
-/** Part of `FastifyReply`. Annotate the handler's parameter to get the whole. */
-interface ReplyPart {
-  sent: boolean;
-  code(status: number): ReplyPart;
-  header(name: string, value: unknown): ReplyPart;
-  send(payload?: unknown): ReplyPart;
-}
-
-type Parser = (
-  request: unknown,
-  body: Readable,
-  done: (error: null, body: Readable) => void,
-) => void;
-
-interface Scope<Req, Reply> {
-  removeAllContentTypeParsers(): void;
-  addContentTypeParser(type: "*", parser: Parser): void;
-  all(path: "/", handler: (request: Req, reply: Reply) => Promise<unknown>): void;
-}
-
-const HOW_TO_MOUNT = 'mount it with app.register(webhook(options, handler), { prefix: "/path" })';
+type Args = [request: FastifyRequest, reply: FastifyReply];
 
 /**
  * A Fastify plugin with one route, at its prefix. The app's own parsers are left as they are.
  *
  * @example
- * app.register(webhook({ provider: "probb", secret }, async (event) => {}), { prefix: "/hooks/probb" });
+ * const plugin = webhook({ provider: "probb", secret }, async (event) => {});
+ * app.register(plugin, { prefix: "/hooks/probb" });
  */
-export function webhook<
-  P extends Provider,
-  Req extends RequestPart = RequestPart,
-  Reply extends ReplyPart = ReplyPart,
->(
-  options: OptionsSource<P, [request: Req, reply: Reply]>,
-  handler: Handler<P, [request: Req, reply: Reply]>,
-): (fastify: { removeAllContentTypeParsers(): void }) => Promise<void> {
+export function webhook<P extends Provider>(
+  options: OptionsSource<P, Args>,
+  handler: Handler<P, Args>,
+): FastifyPluginAsync {
   const receive = createReceiver(options, handler);
 
-  async function route(request: Req, reply: Reply): Promise<unknown> {
-    const { method, url: target, headers } = request;
-    const read = (limit: number) => readRawBody(request.body, limit);
-    const response = await receive({ method, target, headers, read }, [request, reply]);
-    return reply.sent ? reply : response;
-  }
-
-  return async function hookward(fastify) {
-    if (typeof fastify.removeAllContentTypeParsers !== "function") {
-      const message = `as a plain route it would get a parsed body; ${HOW_TO_MOUNT}`;
-      throw new ConfigError("body_not_raw", message);
+  return async function hookward(scope) {
+    // Used as a route's handler, this function is given a request instead.
+    if (typeof scope.removeAllContentTypeParsers !== "function") {
+      throw new ConfigError(
+        "body_not_raw",
+        'this is a plugin; mount it with app.register(webhook(options, handler), { prefix: "/path" })',
+      );
     }
-    const scope = fastify as Scope<Req, Reply>;
     scope.removeAllContentTypeParsers();
-    scope.addContentTypeParser("*", (_request, body, done) => done(null, body));
+    scope.addContentTypeParser("*", (_request, stream, done) => done(null, stream));
+
     // Any method, since one handshake is a GET and the others deserve a 405.
-    scope.all("/", route);
+    scope.all("/", async (request, reply) => {
+      const { method, url: target, headers } = request;
+      const read = (limit: number) => readRawBody(request.body, limit);
+      const response = await receive({ method, target, headers, read }, [request, reply]);
+      return reply.sent ? reply : response;
+    });
   };
 }
 

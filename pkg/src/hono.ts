@@ -1,3 +1,6 @@
+// biome-ignore lint/suspicious/noTsIgnore: only this form of comment reaches the declarations
+/** @ts-ignore An optional peer: where it is absent, its types are `any`. */
+import type { Context } from "hono";
 import { fromFetch } from "./adapter/fetch-io.ts";
 import { createReceiver } from "./adapter/receiver.ts";
 import type { Handler, OptionsSource } from "./adapter/types.ts";
@@ -7,21 +10,16 @@ import type { Provider } from "./providers.ts";
 
 export type { WebhookOptions } from "./adapter/types.ts";
 
-/** The part of Hono's `Context` that the adapter uses. */
-interface HonoContext {
-  req: { raw: Request; bodyCache: object; arrayBuffer(): Promise<ArrayBuffer> };
-}
-
 /**
  * A Hono handler.
  *
  * @example
  * app.post("/hooks/probb", webhook({ provider: "probb", secret }, async (event, c) => {}));
  */
-export function webhook<P extends Provider, Context extends HonoContext>(
-  options: OptionsSource<P, [context: Context]>,
-  handler: Handler<P, [context: Context]>,
-): (context: Context) => Promise<Response> {
+export function webhook<P extends Provider, C extends Context = Context>(
+  options: OptionsSource<P, [context: C]>,
+  handler: Handler<P, [context: C]>,
+): (context: C) => Promise<Response> {
   const receive = createReceiver(options, handler);
   return (context) => {
     const read = (limit: number) => readRawBody(context, limit);
@@ -29,7 +27,7 @@ export function webhook<P extends Provider, Context extends HonoContext>(
   };
 }
 
-async function readRawBody({ req }: HonoContext, limit: number): Promise<Uint8Array> {
+async function readRawBody({ req }: Context, limit: number): Promise<Uint8Array> {
   // Hono rebuilds bytes from whatever form it has cached, and only this one is exact.
   const [firstRead] = Object.keys(req.bodyCache);
   if (firstRead === "arrayBuffer") return new Uint8Array(await req.arrayBuffer());

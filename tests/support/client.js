@@ -34,3 +34,8 @@ export async function exchange(url, { method = "GET", headers, body } = {}) {
     outgoing.destroy();
   }
 }
+
+/** Posts a request from `senders.js` to any address. */
+export function post(url, { headers, body }) {
+  return exchange(url, { method: "POST", headers, body });
+}
