@@ -10,7 +10,7 @@ import { exchange } from "./client.js";
 import { assertNoLeaks } from "./leaks.js";
 import { startOrigin } from "./origin.js";
 import { SECRETS } from "./senders.js";
-import { databasesIn, dropAlarms, queryAll } from "./storage.js";
+import { databasesIn, dropAlarms, queryInbox, readAll, rowsHolding } from "./storage.js";
 import { until } from "./until.js";
 import { startWorkerd } from "./workerd.js";
 import { NAMESPACE, writeConfig } from "./workerd-config.js";
@@ -116,8 +116,12 @@ class Gateway {
 
   /** The rows that a query finds in all objects together. */
   query(sql, ...parameters) {
-    const whileFrozen = this.#workerd?.whileFrozen ?? ((action) => action());
-    return queryAll(this.storageDirectory, whileFrozen, sql, parameters);
+    return this.#read((database) => queryInbox(database, sql, parameters));
+  }
+
+  /** The table's name for each row, in any object, that holds this text. */
+  rowsHolding(text) {
+    return this.#read((database) => rowsHolding(database, text)).sort();
   }
 
   /** The stored row of the event with this delivery ID. */
@@ -176,6 +180,11 @@ class Gateway {
     });
     this.#workerd = await startWorkerd(configArguments, { port: this.#port, lines: this.output });
     this.#port = this.#workerd.ports.http;
+  }
+
+  #read(read) {
+    const whileFrozen = this.#workerd?.whileFrozen ?? ((action) => action());
+    return readAll(this.storageDirectory, whileFrozen, read);
   }
 
   async #finish(t) {

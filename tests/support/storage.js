@@ -15,24 +15,35 @@ export function databasesIn(directory) {
 }
 
 /**
- * Runs a query on every object that has an inbox, and joins the rows. It reads a copy, taken while
- * workerd is frozen, because a reader's locks on the real files could fail workerd's writes.
+ * Calls `read` with each object's database, and joins the lists it gives. It reads a copy, taken
+ * while workerd is frozen, because a reader's locks on the real files could fail workerd's writes.
  */
-export function queryAll(directory, whileFrozen, sql, parameters) {
+export function readAll(directory, whileFrozen, read) {
   if (!existsSync(directory)) return [];
   const copy = mkdtempSync(join(tmpdir(), "hookward-snapshot-"));
   try {
     whileFrozen(() => cpSync(directory, copy, { recursive: true }));
-    return databasesIn(copy).flatMap((path) =>
-      withDatabase(path, (database) => {
-        if (!database.prepare("SELECT 1 FROM sqlite_schema WHERE name = 'events'").get()) return [];
-        const rows = database.prepare(sql).all(...parameters);
-        return rows.map((row) => ({ ...row }));
-      }),
-    );
+    return databasesIn(copy).flatMap((path) => withDatabase(path, read));
   } finally {
     rmSync(copy, { recursive: true });
   }
+}
+
+/** The rows that a query finds, or none if the object has no inbox. */
+export function queryInbox(database, sql, parameters) {
+  if (!tablesOf(database).includes("events")) return [];
+  const rows = database.prepare(sql).all(...parameters);
+  return rows.map((row) => ({ ...row }));
+}
+
+/** The table's name for each row, of any table, that has this text in a column. */
+export function rowsHolding(database, text) {
+  const holds = (value) =>
+    Buffer.from(value instanceof Uint8Array ? value : String(value)).includes(text);
+  return tablesOf(database).flatMap((table) => {
+    const rows = database.prepare(`SELECT * FROM "${table}"`).all();
+    return rows.filter((row) => Object.values(row).some(holds)).map(() => table);
+  });
 }
 
 /** Makes a stopped workerd forget every alarm, and returns how many there were. */
@@ -41,6 +52,11 @@ export function dropAlarms(directory) {
     join(directory, ALARMS),
     (database) => database.prepare("DELETE FROM _cf_ALARM").run().changes,
   );
+}
+
+function tablesOf(database) {
+  const tables = database.prepare("SELECT name FROM sqlite_schema WHERE type = 'table'").all();
+  return tables.map(({ name }) => name);
 }
 
 function withDatabase(path, use) {
