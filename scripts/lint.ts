@@ -8,7 +8,7 @@ import { PYTHON_LINTERS, provideVenv } from "./setup/python.ts";
 import { provideRustLinters, WASM_TARGET } from "./setup/rust.ts";
 import { announce, run } from "./setup/shell.mjs";
 
-const TYPESCRIPT_PROJECTS = ["pkg", "src/js", "dashboard", "scripts", "examples"];
+const TYPESCRIPT_PROJECTS = ["pkg", "pkg/src/cli", "src/js", "dashboard", "scripts", "examples"];
 
 const flags = readFlags("js");
 

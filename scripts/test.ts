@@ -4,6 +4,7 @@
 import { existsSync, globSync, statSync } from "node:fs";
 import { availableParallelism } from "node:os";
 import { basename, join } from "node:path";
+import { buildCli } from "./build/cli.ts";
 import { buildLibrary } from "./build/library.ts";
 import { packTarball } from "./build/tarball.ts";
 import { buildWorker } from "./build/worker.ts";
@@ -25,13 +26,15 @@ const files = (everything ? ["tests"] : selection).flatMap(findTests);
 
 await buildLibrary();
 await buildWorker();
+await buildCli();
 installPackages("tests");
 
-if (files.some((file) => file.includes("tests/packaging/"))) {
+if (files.some((file) => /tests\/(packaging|cli)\//.test(file))) {
   packTarball();
-  providePackagingTools();
   provideNodes();
 }
+
+if (files.some((file) => file.includes("tests/packaging/"))) providePackagingTools();
 
 if (files.some((file) => file.includes("tests/dashboard/"))) provideChromium();
 

@@ -1,0 +1,50 @@
+import type { Command } from "@commander-js/extra-typings";
+import type { Job, Pause, Status } from "../../admin/schema.ts";
+import { adminCommand, connect } from "../admin/client.ts";
+import { awaitJob } from "../admin/job.ts";
+import { jsonOption, name, yesOption } from "../options.ts";
+import { printResult } from "../terminal/print.ts";
+import { confirm } from "../terminal/prompt.ts";
+import { count } from "../terminal/words.ts";
+
+const SWITCHES = {
+  pause: "hold deliveries to a destination; events are still accepted",
+  resume: "deliver to a paused destination again",
+};
+
+export function addDestinationCommands(program: Command): void {
+  for (const [action, description] of Object.entries(SWITCHES)) {
+    adminCommand(program, action, description)
+      .argument("<destination>", "the destination's name", name)
+      .addOption(jsonOption())
+      .action(async (destination, options) => {
+        const admin = await connect(options);
+        const result = await admin.post<Pause>(`destinations/${destination}/${action}`);
+        printResult(options, result, () => [
+          result.paused
+            ? `Paused ${result.name}. Its events wait until \`hookward resume ${result.name}\`.`
+            : `Resumed ${result.name}.`,
+        ]);
+      });
+  }
+
+  adminCommand(program, "abandon", "make dead letters of what waits for a removed destination")
+    .argument("<destination>", "a destination that is no longer configured", name)
+    .addOption(yesOption())
+    .addOption(jsonOption())
+    .action(async (destination, options) => {
+      const admin = await connect(options);
+      if (!options.yes) {
+        const { destinations } = await admin.get<Status>("status");
+        const known = destinations[destination];
+        // The Worker refuses any other, and says why.
+        if (known?.configured === false) {
+          const events = count(known.pending, "event");
+          await confirm(`Give up delivering ${events} to ${destination}?`, options);
+        }
+      }
+      const started = await admin.post<Job>(`destinations/${destination}/abandon`);
+      const job = await awaitJob(admin, "replays", started);
+      printResult(options, job, () => [`Gave up on ${count(job.count, "event")}.`]);
+    });
+}

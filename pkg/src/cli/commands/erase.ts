@@ -1,0 +1,82 @@
+import type { Command } from "@commander-js/extra-typings";
+import type { Erasure, ErasureList } from "../../admin/schema.ts";
+import { adminCommand, connect } from "../admin/client.ts";
+import { awaitJob } from "../admin/job.ts";
+import { dryRunOption, examples, filled, jsonOption, name, yesOption } from "../options.ts";
+import { type Line, printResult } from "../terminal/print.ts";
+import { confirm } from "../terminal/prompt.ts";
+import { clip, fields, table } from "../terminal/table.ts";
+import { count, moment } from "../terminal/words.ts";
+
+const DESCRIPTION =
+  "Erase the bodies of a subject's events, waiting ones and dead letters included. " +
+  "They are counted and confirmed first, and a receipt is printed.";
+
+export function addErase(program: Command): void {
+  adminCommand(program, "erase", DESCRIPTION)
+    .summary("erase every event about a subject")
+    .argument("<source>", "the source's name", name)
+    .argument("<subject>", "the report, job or other subject, exactly", filled)
+    .option("--suppress", "also erase this subject's late events, for the dedupe window")
+    .addOption(dryRunOption())
+    .addOption(yesOption())
+    .addOption(jsonOption())
+    .addHelpText("after", examples("hookward erase probb report_1 --dry-run"))
+    .action(async (source, subject, options) => {
+      const admin = await connect(options);
+      const request = { source, subject, suppress: options.suppress };
+      if (options.dryRun || !options.yes) {
+        const preview = await admin.post<Erasure>("erasures", { ...request, dryRun: true });
+        const scope = `${extent(preview)} about ${JSON.stringify(subject)}`;
+        if (options.dryRun) return printResult(options, preview, () => [`Would erase ${scope}.`]);
+        await confirm(`Erase ${scope} at ${admin.origin}? This cannot be undone.`, options);
+      }
+      const started = await admin.post<Erasure>("erasures", request);
+      const erasure = await awaitJob(admin, "erasures", started);
+      printResult(options, erasure, () => receipt(erasure));
+    });
+
+  adminCommand(program, "erasures", "list the latest erasures, or show one's receipt")
+    .argument("[id]", "a receipt's ID", filled)
+    .addOption(jsonOption())
+    .action(async (id, options) => {
+      const admin = await connect(options);
+      if (id) {
+        const erasure = await admin.get<Erasure>(`erasures/${encodeURIComponent(id.trim())}`);
+        return printResult(options, erasure, () => receipt(erasure));
+      }
+      const list = await admin.get<ErasureList>("erasures");
+      printResult(options, list, () => describeList(list.erasures));
+    });
+}
+
+function extent({ count: events, quarantined }: Erasure): string {
+  const requests = quarantined > 0 ? ` and ${count(quarantined, "quarantined request")}` : "";
+  return count(events, "event") + requests;
+}
+
+function receipt(erasure: Erasure): Line[] {
+  return fields({
+    Receipt: erasure.id,
+    Source: erasure.source,
+    Subject: erasure.subject,
+    Erased: erasure.done ? extent(erasure) : `${erasure.processed} of ${extent(erasure)}`,
+    "Late events": erasure.suppress ? "erased on arrival" : "delivered as usual",
+    Started: erasure.createdAt,
+    Finished: erasure.finishedAt ?? "not yet",
+  });
+}
+
+function describeList(erasures: Erasure[]): Line[] {
+  if (erasures.length === 0) return ["Nothing has been erased."];
+  return table(
+    ["RECEIPT", "FINISHED", "SOURCE", "EVENTS", "SUBJECT"],
+    erasures.map(({ id, finishedAt, source, count, subject }) => [
+      id,
+      moment(finishedAt) ?? "not yet",
+      source,
+      count,
+      clip(subject),
+    ]),
+  );
+}

@@ -1,0 +1,54 @@
+import type { Command } from "@commander-js/extra-typings";
+import { makePlan } from "../init/plan.ts";
+import { type Stage, stagesLeft } from "../init/steps.ts";
+import { writeProject } from "../init/write.ts";
+import { examples, jsonOption, oneOf, providerOption } from "../options.ts";
+import { faint, good, type Line, printResult, strong } from "../terminal/print.ts";
+
+export function addInit(program: Command): void {
+  program
+    .command("init")
+    .summary("start a gateway project")
+    .description(
+      "Write a project that runs and deploys the prebuilt Worker, with no Rust. " +
+        "At a terminal, it asks for whatever is not given.",
+    )
+    .argument("[directory]", "where to write it")
+    .addOption(providerOption())
+    .option("--origin <url>", "the URL of your backend that receives the webhooks")
+    .option(
+      "--signing <scheme>",
+      '"sender" if that URL already verifies the sender\'s signatures (default: "hookward")',
+      oneOf("hookward", "sender"),
+    )
+    .addOption(jsonOption())
+    .addHelpText(
+      "after",
+      examples(
+        "hookward init",
+        "hookward init webhooks --provider probb --origin https://app.example.com/webhooks",
+      ),
+    )
+    .action(async (directory, options) => {
+      const { completeAnswers } = await import("../init/questions.ts");
+      const plan = makePlan(await completeAnswers({ ...options, directory }));
+      const files = writeProject(plan);
+      const stages = stagesLeft(plan);
+      printResult(options, { directory: plan.directory, files, stages }, () => [
+        [good("Wrote"), ` ${plan.directory}: ${files.join(", ")}`],
+        ...stages.flatMap(describe),
+      ]);
+    });
+}
+
+function describe({ title, steps, notes }: Stage): Line[] {
+  const width = Math.max(...steps.map(({ command, note }) => (note ? command.length : 0)));
+  return [
+    "",
+    strong(title),
+    ...steps.map(({ command, note }) =>
+      note ? [`  ${command.padEnd(width)}  `, faint(`# ${note}`)] : `  ${command}`,
+    ),
+    ...notes,
+  ];
+}

@@ -1,0 +1,77 @@
+import type { Command } from "@commander-js/extra-typings";
+import type {
+  QuarantineCleared,
+  QuarantinedRequest,
+  QuarantinePage,
+  Reverification,
+} from "../../admin/schema.ts";
+import { type AdminClient, adminCommand, connect } from "../admin/client.ts";
+import { filled, jsonOption, name, yesOption } from "../options.ts";
+import { good, type Line, printResult } from "../terminal/print.ts";
+import { confirm } from "../terminal/prompt.ts";
+import { table } from "../terminal/table.ts";
+import { count, moment } from "../terminal/words.ts";
+
+export function addQuarantine(program: Command): void {
+  const quarantine = program.command("quarantine").description("recover requests that got a 401");
+  const subcommand = (command: string, description: string) =>
+    adminCommand(quarantine, command, description)
+      .argument("<source>", "the source's name", name)
+      .addOption(jsonOption());
+
+  subcommand("list", "list refused requests, newest first, with the cause of each")
+    .option("--cursor <cursor>", "go on from an earlier page", filled)
+    .action(async (source, options) => {
+      const admin = await connect(options);
+      const { cursor } = options;
+      const page = await admin.get<QuarantinePage>(`sources/${source}/quarantine`, { cursor });
+      printResult(options, page, () => [
+        ...describe(page.requests),
+        ...(page.nextCursor ? [`For older ones, add --cursor ${page.nextCursor}`] : []),
+      ]);
+    });
+
+  subcommand("reverify", "verify them again, and accept those that now pass").action(
+    async (source, options) => {
+      const result = await reverify(await connect(options), source);
+      const { accepted, duplicates, remaining } = result;
+      printResult(options, result, () => [
+        `${accepted} accepted, ${count(duplicates, "duplicate")}, ${remaining} still quarantined.`,
+      ]);
+    },
+  );
+
+  subcommand("clear", "delete them all")
+    .addOption(yesOption())
+    .action(async (source, options) => {
+      const admin = await connect(options);
+      await confirm(`Delete every quarantined request of ${source} at ${admin.origin}?`, options);
+      const result = await admin.delete<QuarantineCleared>(`sources/${source}/quarantine`);
+      printResult(options, result, () => [`Deleted ${count(result.deleted, "request")}.`]);
+    });
+}
+
+/** Goes on while requests still pass, since one call may stop short of the end. */
+async function reverify(admin: AdminClient, source: string): Promise<Reverification> {
+  const total = { accepted: 0, duplicates: 0, remaining: 0 };
+  for (;;) {
+    const step = await admin.post<Reverification>(`sources/${source}/quarantine/reverify`);
+    total.accepted += step.accepted;
+    total.duplicates += step.duplicates;
+    total.remaining = step.remaining;
+    if (step.remaining === 0 || step.accepted + step.duplicates === 0) return total;
+  }
+}
+
+function describe(requests: QuarantinedRequest[]): Line[] {
+  if (requests.length === 0) return ["The quarantine is empty."];
+  return table(
+    ["RECEIVED", "BYTES", "REFUSED AS", "NOW"],
+    requests.map(({ receivedAt, size, code, passes, diagnosis }) => [
+      moment(receivedAt),
+      size,
+      code,
+      passes ? good("passes; reverify to accept it") : diagnosis.message,
+    ]),
+  );
+}

@@ -1,0 +1,156 @@
+import { randomUUID } from "node:crypto";
+import { type Command, Option } from "@commander-js/extra-typings";
+import { createVerifier } from "../../index.ts";
+import { EXIT, misuse } from "../failure.ts";
+import { exchange, isLoopback, jsonOf, parseUrl, type Reply, showUrl } from "../http.ts";
+import { LARGEST_REQUEST, readBytes } from "../input.ts";
+import {
+  configOption,
+  envOption,
+  examples,
+  filled,
+  headerOption,
+  jsonOption,
+  name,
+  providerOption,
+  secretFileOption,
+} from "../options.ts";
+import { applyHeaders } from "../requests/capture.ts";
+import { isPublicKey, schemeOf } from "../requests/presets.ts";
+import { makeSample } from "../requests/sample.ts";
+import { findSender, type Sender, type SenderOptions } from "../requests/sender.ts";
+import { bad, good, type Line, printResult } from "../terminal/print.ts";
+import { clip, fields } from "../terminal/table.ts";
+
+/** As long as the most patient senders wait. */
+const TIMEOUT_SECONDS = 30;
+const LONGEST_REPLY_SHOWN = 4096;
+
+interface SendOptions extends SenderOptions {
+  url?: string;
+  file?: string;
+  id?: string;
+  type?: string;
+  subject?: string;
+  header?: string[];
+  json?: true;
+}
+
+export function addSend(program: Command): void {
+  program
+    .command("send")
+    .summary("send a signed test webhook")
+    .description(
+      "Sign a sample event, or a file, as the sender would, and post it. The secret comes from " +
+        "--secret-file, HOOKWARD_SECRET, or the source's own in the environment or .dev.vars.",
+    )
+    .argument("[source]", "the source to post to (default: the project's only one)", name)
+    .addOption(
+      new Option("--url <url>", "the Worker, or any endpoint (default: wrangler dev)").env(
+        "HOOKWARD_URL",
+      ),
+    )
+    .addOption(
+      new Option("-f, --file <file>", "the body to send, byte for byte; - reads stdin").conflicts([
+        "type",
+        "subject",
+      ]),
+    )
+    .option("--id <id>", "the event's ID; repeat one to make a duplicate", filled)
+    .option("--type <type>", "the sample's event type (default: test)", filled)
+    .option("--subject <subject>", "the report or job that the sample is about", filled)
+    .addOption(headerOption())
+    .addOption(providerOption())
+    .addOption(secretFileOption())
+    .addOption(configOption())
+    .addOption(envOption())
+    .addOption(jsonOption())
+    .addHelpText(
+      "after",
+      examples(
+        "hookward send probb --type report.completed --subject report_1",
+        "hookward send probb --url https://hookward.example.workers.dev --secret-file probb-secret",
+        "hookward send --provider stripe --file event.json --url localhost:3000/webhooks",
+      ),
+    )
+    .action(send);
+}
+
+async function send(source: string | undefined, options: SendOptions): Promise<void> {
+  const sender = await findSender(source, options);
+  const url = endpointOf(sender, options.url);
+  const request = await signedRequest(sender, url, options);
+  const reply = await exchange(url, { method: "POST", ...request }, TIMEOUT_SECONDS);
+
+  const { status } = reply;
+  const ok = status >= 200 && status < 300;
+  if (!ok) process.exitCode = status >= 500 || status === 429 ? EXIT.unavailable : EXIT.refused;
+  const text = reply.body.toString("utf8", 0, LONGEST_REPLY_SHOWN);
+  const hint = ok ? undefined : hintFor(reply, sender, url);
+  const result = { ok, url: showUrl(url), status, reply: jsonOf(reply) ?? text, hint };
+  printResult(options, result, (): Line[] => [
+    [(ok ? good : bad)(String(status)), ` from POST ${showUrl(url)}`],
+    ...fields({ Reply: clip(text.trim(), 400) || null, "Signed with": sender.secretOrigin }),
+    ...(hint ? [hint] : []),
+  ]);
+}
+
+function endpointOf({ source, project }: Sender, given: string | undefined): URL {
+  const url = given ? parseUrl(given, "--url") : project?.devUrl;
+  if (!url) throw misuse("say where to send it, with --url or HOOKWARD_URL");
+  if (source && url.pathname === "/") url.pathname = `/hooks/${source}`;
+  url.hash = "";
+  return url;
+}
+
+async function signedRequest(
+  sender: Sender,
+  url: URL,
+  options: SendOptions,
+): Promise<{ body: Uint8Array<ArrayBuffer>; headers: Record<string, string> }> {
+  const { provider, scheme: custom, subject: pointer } = sender.options;
+  const scheme = { ...schemeOf(provider, custom), ...(pointer && { subject: pointer }) };
+  if (isPublicKey(scheme)) {
+    throw misuse(`${provider} signs with a private key that only it holds; use its own test event`);
+  }
+
+  const now = new Date();
+  const { file, type = "test", subject } = options;
+  if (file && options.id && !scheme.id?.header) {
+    throw misuse(`--id cannot be used with --file: ${provider} has no header for an event's ID`);
+  }
+  const id = options.id ?? (file ? undefined : randomUUID());
+  const sample = makeSample(provider, scheme, { id: id ?? "", type, subject, now });
+  const body = file ? await readBytes(file, LARGEST_REQUEST) : sample.body;
+  applyHeaders(sample.headers, options.header);
+  const headers = Object.fromEntries(sample.headers);
+  return {
+    body: new Uint8Array(body),
+    headers: createVerifier(sender.options).sign(body, { id, now, url, headers }),
+  };
+}
+
+function hintFor(reply: Reply, sender: Sender, url: URL): string | undefined {
+  const code = jsonOf(reply)?.error;
+  switch (code) {
+    case "signature_mismatch":
+      return sender.usesLocalSecret && !isLoopback(url)
+        ? "That is a development secret. Give the deployed one in HOOKWARD_SECRET or --secret-file."
+        : "The receiver has another secret, or expects another provider.";
+    case "timestamp_too_old":
+    case "timestamp_in_future":
+      return "This machine's clock, or a time in the body, is too far from the receiver's clock.";
+    case "invalid_secret":
+      return "The Worker lacks a usable secret for this source. Set it with `wrangler secret put`.";
+    case "invalid_config":
+      return "The Worker's configuration is broken. `hookward check` names the key.";
+    case "unknown_source":
+    case "not_found":
+      return "The Worker has no source at this path. Is the configuration deployed?";
+    case "invalid_envelope":
+    case "id_mismatch":
+      return "The signature passed, but the body is not in the sender's documented form.";
+  }
+  const isFirewall = reply.status === 403 && !code && reply.headers.has("cf-ray");
+  return isFirewall ? "This is not Hookward's reply. Look for a WAF rule or Access." : undefined;
+}

@@ -1,0 +1,43 @@
+// Reads from parsed files whose shape is not yet known to be right.
+
+export type Table = Record<string, unknown>;
+export type KeyPath = readonly (string | number)[];
+
+export function isTable(value: unknown): value is Table {
+  return typeof value === "object" && value !== null && !Array.isArray(value);
+}
+
+export function at(root: unknown, key: KeyPath): unknown {
+  return key.reduce<unknown>(
+    (value, step) =>
+      typeof value === "object" && value !== null && Object.hasOwn(value, step)
+        ? (value as Table)[step]
+        : undefined,
+    root,
+  );
+}
+
+export function asTable(value: unknown): Table {
+  return isTable(value) ? value : {};
+}
+
+export function asList(value: unknown): unknown[] {
+  return Array.isArray(value) ? value : [];
+}
+
+/** Splits a key as the Worker writes it: `SOURCES.probb.secrets[0]`. */
+export function parseKey(key: string): KeyPath {
+  return Array.from(key.matchAll(/\[(\d+)\]|[^.[]+/g), ([step, index]) =>
+    index === undefined ? step : Number(index),
+  );
+}
+
+/** The value at a key under `vars`, where a whole table may be given as JSON text. */
+export function varAt(vars: Table, [name = "", ...rest]: KeyPath): unknown {
+  const value = at(vars, [name]);
+  try {
+    return at(typeof value === "string" ? JSON.parse(value) : value, rest);
+  } catch {
+    return undefined;
+  }
+}

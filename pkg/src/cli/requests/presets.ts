@@ -1,0 +1,28 @@
+import presets from "hookward:presets";
+import { type Provider, providers, type Scheme } from "../../index.ts";
+import { misuse } from "../failure.ts";
+
+export function isPreset(name: string | undefined): name is Exclude<Provider, "custom"> {
+  return providers.some((provider) => provider === name);
+}
+
+export function requirePreset(name: string): Exclude<Provider, "custom"> {
+  if (isPreset(name)) return name;
+  if (name === "custom") {
+    throw misuse(
+      "a custom provider needs its scheme, which only a source in wrangler.toml can give",
+    );
+  }
+  throw misuse(`"${name}" is not a provider`, `Choose from ${providers.join(", ")}.`);
+}
+
+/** A provider's scheme, with all that it extends. */
+export function schemeOf(provider: string, custom?: Scheme): Scheme {
+  const scheme = custom ?? presets[provider] ?? {};
+  return scheme.extends ? { ...schemeOf(scheme.extends), ...scheme } : scheme;
+}
+
+/** Whether only the sender can sign, the receiver holding a public key. */
+export function isPublicKey({ algorithm = "hmac-sha256" }: Scheme): boolean {
+  return !algorithm.startsWith("hmac");
+}

@@ -1,0 +1,118 @@
+// Works out which sender a command is about, and finds its secrets.
+
+import type { Provider, Scheme, VerifierOptions } from "../../index.ts";
+import { Failure, misuse } from "../failure.ts";
+import { Project, type ProjectOptions } from "../project/project.ts";
+import { asTable, type Table, varAt } from "../project/values.ts";
+import { givenSecret } from "../secrets.ts";
+import { isPreset, requirePreset } from "./presets.ts";
+
+export interface SenderOptions extends ProjectOptions {
+  provider?: string;
+  secretFile?: string;
+}
+
+export interface Sender {
+  /** The source's name, unless only a provider was given. */
+  source: string | undefined;
+  options: VerifierOptions;
+  /** Where the secrets came from. */
+  secretOrigin: string;
+  usesLocalSecret: boolean;
+  project: Project | undefined;
+}
+
+/** `path` is that of a request, from which the source can be told. */
+export async function findSender(
+  source: string | undefined,
+  options: SenderOptions,
+  path?: string,
+): Promise<Sender> {
+  const project = options.provider ? undefined : await Project.find(options);
+  const sources = asTable(project && varAt(project.devVars, ["SOURCES"]));
+  const given = await givenSecret("--secret-file", options.secretFile, "HOOKWARD_SECRET");
+
+  if (!project || Object.keys(sources).length === 0) {
+    const provider = options.provider ?? (isPreset(source) ? source : undefined);
+    if (!provider) throw misuse("name the sender with --provider, or run this in a project");
+    const preset = requirePreset(provider);
+    if (!given) throw noSecret("HOOKWARD_SECRET");
+    const settings = { provider: preset, secret: given.value };
+    return {
+      source,
+      options: settings,
+      secretOrigin: given.origin,
+      usesLocalSecret: false,
+      project,
+    };
+  }
+
+  const name = source ?? guessSource(sources, path);
+  if (name === undefined || !Object.hasOwn(sources, name)) {
+    const message = name ? `there is no source "${name}"` : "name a source";
+    throw misuse(message, `${project.file.path} has: ${Object.keys(sources).join(", ")}.`);
+  }
+  const table = asTable(sources[name]);
+  const settings = await settingsOf(project, name, table);
+  const secrets = given ? [{ ...given, isLocal: false }] : secretsOf(project, table);
+  return {
+    source: name,
+    options: { ...settings, secret: secrets.map(({ value }) => value) },
+    secretOrigin: secrets.map(({ origin }) => origin).join(", "),
+    usesLocalSecret: secrets.some(({ isLocal }) => isLocal),
+    project,
+  };
+}
+
+function guessSource(sources: Table, path: string | undefined): string | undefined {
+  const names = Object.keys(sources);
+  const route = path?.replace(/\/$/, "");
+  const isRouted = (name: string) =>
+    route !== undefined && [`/hooks/${name}`, asTable(sources[name]).path].includes(route);
+  return names.find(isRouted) ?? (names.length === 1 ? names[0] : undefined);
+}
+
+async function settingsOf(
+  project: Project,
+  name: string,
+  table: Table,
+): Promise<Omit<VerifierOptions, "secret">> {
+  const { loadWorkerConfig } = await import("../project/worker-config.ts");
+  const config = loadWorkerConfig(project.devVars, project.bindings);
+  const facts = config.sources[name];
+  if (!facts) {
+    const faults = config.problems.filter(({ code }) => code === "invalid_config");
+    const fault = faults.find(({ key }) => `${key}.`.startsWith(`SOURCES.${name}.`)) ?? faults[0];
+    const message = fault ? `${fault.key}: ${fault.message}` : `source ${name} cannot be used`;
+    throw new Failure("invalid_config", message, { hint: "`hookward check` shows the line." });
+  }
+  const text = (value: unknown) => (typeof value === "string" ? value.trim() : undefined);
+  return {
+    provider: facts.provider as Provider,
+    scheme: (table.scheme ?? undefined) as Scheme | undefined,
+    // Passing the default on would replace a preset's longer allowance for the past.
+    tolerance: table.tolerance ? facts.tolerance : undefined,
+    maxBody: facts.maxBody,
+    endpointId: text(table.endpoint_id),
+    url: text(table.url),
+    subject: text(table.subject),
+    dedupe: text(table.dedupe)?.toLowerCase() as VerifierOptions["dedupe"],
+  };
+}
+
+function secretsOf(project: Project, table: Table) {
+  const names = [table.secrets].flat().map((name) => String(name).trim());
+  const found = names.flatMap((name) => {
+    const secret = project.secret(name);
+    return secret?.value ? { ...secret, origin: `${name} from ${secret.origin}` } : [];
+  });
+  if (found.length === 0)
+    throw noSecret("HOOKWARD_SECRET, or the source's own secret in .dev.vars");
+  return found;
+}
+
+function noSecret(where: string): Failure {
+  return new Failure("invalid_secret", "the sender's secret is not available here", {
+    hint: `Set ${where}, or give --secret-file.`,
+  });
+}

@@ -1,0 +1,46 @@
+import { randomBytes } from "node:crypto";
+import { Failure } from "./failure.ts";
+import { KIB, readText } from "./input.ts";
+
+export interface FoundSecret {
+  value: string;
+  /** Where it came from, in words that are safe to print. */
+  origin: string;
+}
+
+export const QUOTED = /^["'`“”‘’„«]|["'`“”‘’»]$/;
+
+export function newSecret(): string {
+  return `whsec_${randomBytes(32).toString("base64")}`;
+}
+
+/** The secret in the file that `flag` names, or else in the environment variable. */
+export async function givenSecret(
+  flag: string,
+  path: string | undefined,
+  variable: string,
+): Promise<FoundSecret | undefined> {
+  if (path !== undefined) return { value: await readSecretFile(flag, path), origin: flag };
+  const value = process.env[variable]?.trim();
+  return value ? { value, origin: variable } : undefined;
+}
+
+async function readSecretFile(flag: string, path: string): Promise<string> {
+  // The path is not repeated, since it may be the secret itself, given by mistake.
+  const name = `the file given to ${flag}`;
+  const secret = (await readText(path, 16 * KIB, name)).trim();
+  const fault = faultOf(secret);
+  if (fault === undefined) return secret;
+  throw new Failure("invalid_secret", `${name} ${fault}`, {
+    hint: "It should hold the value and nothing else.",
+  });
+}
+
+function faultOf(secret: string): string | undefined {
+  if (secret === "") return "is empty";
+  if (/[\r\n]/.test(secret) && !secret.startsWith("-----BEGIN")) return "has more than one line";
+  if (/^(export )?[A-Z][A-Z0-9]*_[A-Z0-9_]*\s*=[^=]/.test(secret)) return "has the form NAME=value";
+  if (QUOTED.test(secret)) return "has quotes around the value";
+  if (/[\p{Cf}]/u.test(secret)) return "holds an invisible character";
+  return undefined;
+}

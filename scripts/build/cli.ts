@@ -1,0 +1,80 @@
+// The `hookward` command. Its dependencies are bundled, so that the package has none.
+
+import { chmodSync, readdirSync, readFileSync } from "node:fs";
+import { basename, join, resolve } from "node:path";
+import type { Metafile, Plugin } from "esbuild";
+import { announce, Failure } from "../setup/shell.mjs";
+import { bundle } from "./bundle.ts";
+import { writeFiles } from "./files.ts";
+import { buildWasm } from "./wasm.ts";
+
+const PRESETS = "crates/verify/presets";
+const LIBRARY = resolve("pkg/src/index.ts");
+
+/** Some dependencies are CommonJS, and require Node's own modules. */
+const REQUIRE = `import { createRequire as requireFrom } from "node:module";
+const require = requireFrom(import.meta.url);`;
+
+export async function buildCli(): Promise<void> {
+  buildWasm("check");
+  announce("Bundling the command line");
+  let inputs: Metafile["inputs"] = {};
+  const recordInputs: Plugin = {
+    name: "record-inputs",
+    setup(build) {
+      build.onEnd(({ metafile }) => {
+        inputs = metafile?.inputs ?? {};
+      });
+    },
+  };
+  const files = await bundle("embedded", {
+    entryPoints: { hookward: "pkg/src/cli/main.ts" },
+    tsconfig: "pkg/src/cli/tsconfig.json",
+    platform: "node",
+    target: "node20.19",
+    // The prompts and the validation's wasm load only for the commands that use them.
+    splitting: true,
+    banner: { js: REQUIRE },
+    metafile: true,
+    plugins: [useShippedLibrary, embedPresets, recordInputs],
+  });
+  files.set("THIRD-PARTY-LICENSES.txt", licenses(Object.keys(inputs)));
+  writeFiles("dist/cli", files);
+  chmodSync("dist/cli/hookward.js", 0o755);
+}
+
+/** Saves shipping the library's wasm once more. */
+const useShippedLibrary: Plugin = {
+  name: "use-shipped-library",
+  setup(build) {
+    build.onResolve({ filter: /\/index\.ts$/ }, ({ path, resolveDir }) =>
+      resolve(resolveDir, path) === LIBRARY ? { path: "../esm/index.js", external: true } : null,
+    );
+  },
+};
+
+const embedPresets: Plugin = {
+  name: "embed-presets",
+  setup(build) {
+    const filter = /^hookward:presets$/;
+    const presets = readdirSync(PRESETS).map((name) => [
+      basename(name, ".json"),
+      JSON.parse(readFileSync(join(PRESETS, name), "utf8")),
+    ]);
+    const contents = JSON.stringify(Object.fromEntries(presets));
+    build.onResolve({ filter }, ({ path }) => ({ path, namespace: "presets" }));
+    build.onLoad({ filter }, () => ({ contents, loader: "json" }));
+  },
+};
+
+/** The licence of every package that one of these files belongs to. */
+function licenses(inputs: string[]): string {
+  const packageOf = (path: string) => /^.*node_modules\/(@[^/]+\/)?[^/]+/.exec(path)?.[0] ?? [];
+  const texts = [...new Set(inputs.flatMap(packageOf))].sort().map((directory) => {
+    const { name, version } = JSON.parse(readFileSync(join(directory, "package.json"), "utf8"));
+    const file = readdirSync(directory).find((file) => /^licen[cs]e/i.test(file));
+    if (!file) throw new Failure(`${name} is bundled, but has no licence file.`);
+    return `${name} ${version}\n\n${readFileSync(join(directory, file), "utf8").trim()}\n`;
+  });
+  return texts.join(`\n${"-".repeat(80)}\n\n`);
+}
