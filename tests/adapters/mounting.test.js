@@ -13,7 +13,7 @@ import { webhook as forFetch } from "hookward/fetch";
 import { webhook as forHono } from "hookward/hono";
 import { webhook as forNode } from "hookward/node";
 import { post } from "../support/client.js";
-import { probb, SECRETS } from "../support/index.js";
+import { probb, SECRETS } from "../support/senders.js";
 import { FRAMEWORKS, PATH, serve, serveFastify } from "./frameworks.js";
 
 const OPTIONS = { provider: "probb", secret: SECRETS.PROBB_SECRET, onError() {} };
