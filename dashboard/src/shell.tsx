@@ -56,11 +56,8 @@ export function Shell() {
         </div>
       </header>
       <main ref={main} tabIndex={-1}>
-        <Failure error={error}>
-          {status && `These figures were read ${ago(status.now)}. `}
-          <button type="button" class="link" onClick={() => refresh()}>
-            Try again
-          </button>
+        <Failure error={error} onRetry={refresh}>
+          {status && `These figures were read ${ago(status.now)}.`}
         </Failure>
         {!status && !error && <Loading />}
         {status && (

@@ -25,7 +25,11 @@ export function Body({ event }: { event: Event }) {
 
 function StoredBody({ event }: { event: Event }) {
   const { id } = event;
-  const { data: preview, error } = useLoad(async () => readPreview(await api.body(id), event.size));
+  const {
+    data: preview,
+    error,
+    run: load,
+  } = useLoad(async () => readPreview(await api.body(id), event.size));
   const [view, setView] = useState("Formatted");
   const save = useAction(async () => download(`${id}.body`, await (await api.body(id)).blob()));
   const copy = useAction((text: string) => navigator.clipboard.writeText(text).then(() => true));
@@ -46,7 +50,8 @@ function StoredBody({ event }: { event: Event }) {
           <Button icon="download" label="Download the body" busy={save.busy} onClick={save.run} />
         </div>
       </div>
-      <Failure error={error ?? save.error ?? copy.error} />
+      <Failure error={error} onRetry={load} />
+      <Failure error={save.error ?? copy.error} />
       {!preview && !error && <Loading />}
       {preview && !(isWhole && preview.isText) && (
         <Note tone="plain">

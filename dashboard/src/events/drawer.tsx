@@ -47,7 +47,7 @@ export function EventDrawer({ id, onLoad, onClose }: Props) {
   );
   return (
     <Dialog kind="drawer" title={title} onClose={onClose}>
-      <Failure error={detail.error} />
+      <Failure error={detail.error} onRetry={detail.run} />
       {!event && !detail.error && <Loading />}
       {event && (
         <>

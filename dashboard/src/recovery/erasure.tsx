@@ -97,7 +97,7 @@ function DryRun({ found }: { found: Erasure }) {
 }
 
 function Receipts(props: { receipts: Action<ErasureList>; onOpen(erasure: Erasure): void }) {
-  const { data, error } = props.receipts;
+  const { data, error, run: reload } = props.receipts;
   const columns: Column<Erasure>[] = [
     {
       title: "Subject",
@@ -120,7 +120,7 @@ function Receipts(props: { receipts: Action<ErasureList>; onOpen(erasure: Erasur
   ];
   return (
     <Card title="Receipts" note="The latest 100, automatic erasures included. Kept for 90 days.">
-      <Failure error={error} />
+      <Failure error={error} onRetry={reload} />
       {!data && !error && <Loading />}
       {data?.erasures[0] && (
         <Table rows={data.erasures} keyOf={({ id }) => String(id)} columns={columns} />

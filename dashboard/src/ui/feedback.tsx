@@ -28,12 +28,23 @@ export function Note({ tone, children }: { tone: Tone; children: ComponentChildr
   );
 }
 
-export function Failure({ error, children }: { error?: Error; children?: ComponentChildren }) {
+interface FailureProps {
+  error?: Error;
+  onRetry?(): void;
+  children?: ComponentChildren;
+}
+
+export function Failure({ error, onRetry, children }: FailureProps) {
   if (!error) return null;
   const unreachable = error instanceof ApiError ? error.unreachable : [];
   return (
     <Note tone="bad">
-      <Prose text={sentence(error.message)} /> {children}
+      <Prose text={sentence(error.message)} /> {children}{" "}
+      {onRetry && (
+        <button type="button" class="link" onClick={() => onRetry()}>
+          Try again
+        </button>
+      )}
       {unreachable.length > 0 && <p class="mono">{unreachable.join(", ")}</p>}
     </Note>
   );
@@ -62,11 +73,21 @@ export function ListEnd({ list }: { list: Pages<unknown> }) {
 }
 
 export function JobProgress({ job, error }: { job: Job; error?: Error }) {
+  // The count leaves out any object that did not answer when the job began.
+  const knowsTotal = job.processed < job.count;
+  const tally = knowsTotal
+    ? `${number(job.processed)} of ${number(job.count)} done`
+    : `${number(job.processed)} done, and waiting for the remaining objects`;
   return (
     <div class="stack">
-      <progress aria-label="Progress" max={Math.max(job.count, 1)} value={job.processed} />
+      {" "}
+      <progress
+        key={knowsTotal}
+        aria-label="Progress"
+        {...(knowsTotal && { max: job.count, value: job.processed })}
+      />
       <p class="muted" role="status">
-        {number(job.processed)} of {number(job.count)} done. It carries on if you leave.
+        {tally}. It carries on if you leave.
       </p>
       <Failure error={error} />
     </div>
