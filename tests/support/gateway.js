@@ -8,6 +8,7 @@ import { startAlertReceiver } from "./alerts.js";
 import { cleanUpAfter } from "./cleanup.js";
 import { exchange } from "./client.js";
 import { assertNoLeaks } from "./leaks.js";
+import { operations } from "./openapi.js";
 import { startOrigin } from "./origin.js";
 import { SECRETS } from "./senders.js";
 import { databasesIn, dropAlarms, queryInbox, readAll, rowsHolding } from "./storage.js";
@@ -39,6 +40,8 @@ const BODY_ROUTE = /^\/admin\/api\/events\/[^/]+\/body/;
 export async function startGateway(t, options = {}) {
   const origin = await startOrigin(t);
   const alerts = options.alerts ? await startAlertReceiver(t) : undefined;
+  // Loading the document in mid-test would hold up the origin's replies.
+  if (options.admin) operations();
   const gateway = new Gateway(t, origin, alerts);
   await gateway.restart(options);
   return { gateway, origin, admin: new Admin(gateway), alerts };

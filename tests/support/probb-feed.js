@@ -93,7 +93,8 @@ class ProbbFeed {
     let { position } = cursor;
     for (; position < this.#entries.length && items.length < limit; position += 1) {
       const entry = this.#entries[position];
-      if (entry.text && filters.every((name) => entry[name] === query[name])) items.push(entry.text);
+      if (entry.text && filters.every((name) => entry[name] === query[name]))
+        items.push(entry.text);
     }
 
     // Always a new one, with characters that need escaping, so that nothing can be read into it.

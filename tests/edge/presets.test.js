@@ -1,0 +1,183 @@
+import assert from "node:assert/strict";
+import { createHash } from "node:crypto";
+import { test } from "node:test";
+import { providers } from "hookward";
+import { Webhook } from "standardwebhooks";
+import { SECRETS, sample, secondsFromNow, until, withHeaders } from "../support/index.js";
+import { ed25519, PRESETS, signedRequest } from "../support/senders/presets.js";
+import { standardV1a, standardV2a } from "../support/senders/signers.js";
+import { assertNothingStored, assertRefused } from "../worker/assertions.js";
+import {
+  deliveriesFrom,
+  publicUrl,
+  SIGNS_ITS_URL,
+  sourcesFor,
+  startEdge,
+  tampered,
+} from "./support.js";
+
+/** The headers that tell a receiver something which the body does not. */
+const DESCRIPTIVE = {
+  github: ["x-github-event", "x-github-delivery", "x-github-hook-id"],
+  gitlab: ["x-gitlab-event", "x-gitlab-instance"],
+  lemonsqueezy: ["x-event-name"],
+  linear: ["linear-delivery", "linear-event"],
+  pagerduty: ["x-webhook-id"],
+  razorpay: ["x-razorpay-event-id"],
+  sentry: ["sentry-hook-resource"],
+  shopify: ["x-shopify-topic", "x-shopify-shop-domain", "x-shopify-api-version"],
+  square: ["square-environment"],
+  twilio: ["i-twilio-idempotency-token"],
+  twitch: ["twitch-eventsub-message-type", "twitch-eventsub-subscription-type"],
+};
+
+const PRIVATE = { authorization: "Basic c2VuZGVy", cookie: "a=b", "x-gitlab-token": "sesame" };
+
+const MiB = 2 ** 20;
+
+function assertAcknowledged(provider, reply, status) {
+  if (provider === "discord-events") {
+    assert.deepEqual([reply.status, reply.body.length], [204, 0]);
+  } else if (provider === "twilio" && reply.json === undefined) {
+    assert.deepEqual([reply.status, reply.headers["content-type"]], [200, "text/xml"]);
+  } else {
+    assert.deepEqual([reply.status, reply.json?.status], [200, status], String(reply.body));
+  }
+}
+
+test("every preset has a signer here", () => {
+  assert.deepEqual(PRESETS.toSorted(), providers.filter((name) => name !== "custom").sort());
+});
+
+test("every preset's event reaches the origin once, labelled", async (t) => {
+  const { gateway, origin } = await startEdge(t, { sources: sourcesFor(PRESETS) });
+  const expectedCounts = {};
+
+  for (const provider of PRESETS) {
+    await t.test(provider, async () => {
+      const signed = signedRequest(provider);
+      const descriptive = Object.fromEntries(
+        (DESCRIPTIVE[provider] ?? []).map((name) => [name, signed.headers[name] ?? "described"]),
+      );
+      const request = withHeaders(signed, { ...descriptive, ...PRIVATE });
+      const { id, type, dedupeKey } = request.expected;
+
+      assertAcknowledged(provider, await gateway.send(request), "accepted");
+      const { headers, body, url } = await until(() => deliveriesFrom(origin, provider)[0]);
+
+      assert.deepEqual([url, body], [`/webhooks/${provider}`, request.body]);
+      new Webhook(SECRETS.ORIGIN_SECRET).verify(body, headers, { jsonParse: false });
+      assert.equal(headers["hookward-event-id"] ?? null, id);
+      assert.equal(headers["hookward-event-type"] ?? null, type);
+      assert.equal(headers["content-type"], request.headers["content-type"]);
+      assert.partialDeepStrictEqual(headers, descriptive);
+      const withheld = Object.entries(request.headers).filter(
+        ([name]) => name in PRIVATE || /signature$|hmac|signature-/.test(name),
+      );
+      for (const [name, value] of withheld) assert.notEqual(headers[name], value, name);
+
+      // With no key, two equal bodies may be two events.
+      assertAcknowledged(
+        provider,
+        await gateway.send(request),
+        dedupeKey ? "duplicate" : "accepted",
+      );
+      assertAcknowledged(provider, await gateway.send(signedRequest(provider)), "accepted");
+      expectedCounts[provider] = dedupeKey ? 2 : 3;
+    });
+  }
+
+  await gateway.settled();
+  const counts = PRESETS.map((name) => [name, deliveriesFrom(origin, name).length]);
+  assert.deepEqual(Object.fromEntries(counts), expectedCounts);
+});
+
+test("no preset lets a changed body or an unsigned request reach storage", async (t) => {
+  const { gateway } = await startEdge(t, { sources: sourcesFor(PRESETS) });
+
+  for (const provider of PRESETS) {
+    await t.test(provider, async () => {
+      const request = signedRequest(provider);
+      assertRefused(await gateway.send(tampered(request)), 401, "signature_mismatch");
+      assertRefused(await gateway.send({ ...request, headers: {} }), 401, "missing_header");
+    });
+  }
+
+  assertNothingStored(gateway);
+});
+
+test("a preset takes the bodies that its sender documents, and no more", async (t) => {
+  const sources = sourcesFor(["meta", "linear", "sendgrid", "slack"]);
+  const { gateway, origin } = await startEdge(t, { sources });
+  const padded = (provider, size) =>
+    signedRequest(provider, { fields: { padding: "x".repeat(size) } });
+
+  for (const request of [
+    padded("meta", 3_000_000),
+    padded("linear", 4 * MiB),
+    padded("sendgrid", MiB),
+  ]) {
+    await gateway.accept(request);
+    const { body } = await until(() => deliveriesFrom(origin, request.source)[0]);
+    assert.ok(body.equals(request.body), request.source);
+  }
+  assertRefused(await gateway.send(padded("slack", MiB)), 413, "body_too_large");
+});
+
+test("batches that share their first item are both delivered whole", async (t) => {
+  const { gateway, origin } = await startEdge(t, { sources: sourcesFor(["sendgrid", "hubspot"]) });
+  const batches = ["sendgrid", "sendgrid", "hubspot", "hubspot"].map((name) => signedRequest(name));
+  // SendGrid may keep a batch's timestamp for a day of retries.
+  batches.push(signedRequest("sendgrid", { at: secondsFromNow(-23 * 3600) }));
+
+  for (const batch of batches) await gateway.accept(batch);
+
+  const bodies = (requests) => requests.map(({ body }) => String(body)).sort();
+  assert.deepEqual(bodies(await origin.received(5)), bodies(batches));
+});
+
+test("Standard Webhooks' public-key signatures pass, v2a only for its endpoint", async (t) => {
+  const { key, publicKey } = ed25519("edge");
+  const source = { provider: "standard-webhooks", secrets: ["PUBLIC_KEY"] };
+  const { gateway } = await startEdge(t, {
+    secrets: { PUBLIC_KEY: `whpk_${publicKey.toString("base64")}` },
+    sources: { v1a: source, v2a: { ...source, endpoint_id: "ep_1" } },
+  });
+  const signed = (options) => signedRequest("standard-webhooks", { key, ...options });
+
+  await gateway.accept(signed({ source: "v1a", signer: standardV1a }));
+  await gateway.accept(signed({ source: "v2a", signer: standardV2a, endpointId: "ep_1" }));
+
+  const misdirected = signed({ source: "v2a", signer: standardV2a, endpointId: "ep_2" });
+  assertRefused(await gateway.send(misdirected), 401, "signature_mismatch");
+});
+
+test("a signed URL is the request's own, or else the configured public one", async (t) => {
+  const direct = SIGNS_ITS_URL.map((provider) => [`${provider}-2`, { provider, url: undefined }]);
+  const { gateway } = await startEdge(t, {
+    sources: { ...sourcesFor(SIGNS_ITS_URL), ...Object.fromEntries(direct) },
+  });
+
+  for (const provider of SIGNS_ITS_URL) {
+    const source = `${provider}-2`;
+    const path = `/hooks/${source}?tenant=a`;
+    const request = signedRequest(provider, { source, url: gateway.url + path });
+    assertAcknowledged(provider, await gateway.send({ ...request, path }), "accepted");
+
+    const otherQuery = { ...request, path: `/hooks/${source}?tenant=b` };
+    assertRefused(await gateway.send(otherQuery), 401, "signature_mismatch");
+    const notPublic = signedRequest(provider, { url: `${gateway.url}/hooks/${provider}` });
+    assertRefused(await gateway.send(notPublic), 401, "signature_mismatch");
+  }
+});
+
+test("Twilio's JSON is held to the hash in its URL", async (t) => {
+  const { gateway } = await startEdge(t, { sources: { twilio: {} } });
+  const body = sample({ type: "com.twilio.messaging.message.sent" });
+  const query = `?bodySHA256=${createHash("sha256").update(body).digest("hex")}`;
+  const signed = signedRequest("twilio", { body, url: publicUrl("twilio") + query });
+  const request = { ...signed, path: `/hooks/twilio${query}` };
+
+  assertAcknowledged("twilio", await gateway.send(request), "accepted");
+  assertRefused(await gateway.send(tampered(request)), 401, "signature_mismatch");
+});
