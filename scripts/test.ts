@@ -4,10 +4,8 @@
 import { existsSync, globSync, statSync } from "node:fs";
 import { availableParallelism } from "node:os";
 import { basename, join } from "node:path";
-import { buildCli } from "./build/cli.ts";
-import { buildLibrary } from "./build/library.ts";
+import { buildPackage } from "./build/package.ts";
 import { packTarball } from "./build/tarball.ts";
-import { buildWorker } from "./build/worker.ts";
 import { provideChromium } from "./setup/chromium.ts";
 import { provideNodes, providePackagingTools } from "./setup/consumers.ts";
 import { installPackages } from "./setup/packages.mjs";
@@ -24,9 +22,7 @@ const selection = process.argv.slice(2);
 const everything = selection.length === 0;
 const files = (everything ? ["tests"] : selection).flatMap(findTests);
 
-await buildLibrary();
-await buildWorker();
-await buildCli();
+await buildPackage();
 installPackages("tests");
 
 if (files.some((file) => /tests\/(packaging|cli)\//.test(file))) {

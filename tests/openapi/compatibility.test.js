@@ -1,4 +1,4 @@
-// released.yaml is docs/openapi.yaml as last released. Copy the document over it at each release.
+// released.yaml is docs/openapi.yaml as last released. `npm run snapshot` updates it.
 
 import assert from "node:assert/strict";
 import { readFileSync } from "node:fs";

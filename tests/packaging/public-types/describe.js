@@ -41,8 +41,8 @@ export function typedProject(t) {
  * Maps "<subpath> <name>" to facts, for every export and every type that an export mentions. What
  * several subpaths share is described under the first. Throws if the types do not compile.
  */
-export function describeTypes(project, subpaths = SUBPATHS) {
-  const { program, modules } = compile(project, subpaths);
+export function describeTypes(project) {
+  const { program, modules } = compile(project);
   const checker = program.getTypeChecker();
   const resolve = (symbol) =>
     symbol.flags & ts.SymbolFlags.Alias ? checker.getAliasedSymbol(symbol) : symbol;
@@ -71,12 +71,12 @@ export function describeTypes(project, subpaths = SUBPATHS) {
       for (const name of identifiersIn(declaration)) {
         const local = checker.getSymbolAtLocation(name);
         const used = local && resolve(local);
-        if (!used?.declarations || homes.has(used)) continue;
-        if (used.declarations.some((node) => isOurs(node) && isTopLevel(node))) {
+        if (!used || homes.has(used)) continue;
+        if (used.declarations?.some((node) => isOurs(node) && isTopLevel(node))) {
           homes.set(used, `${subpath} ${used.name}`);
         } else if (local !== used) {
           const from = ts.findAncestor(local.declarations[0], ts.isImportDeclaration);
-          if (from) add(key, [`takes ${used.name} from ${from.moduleSpecifier.getText()}`]);
+          if (from) add(key, [`takes ${local.name} from ${from.moduleSpecifier.getText()}`]);
         }
       }
     }
@@ -86,8 +86,8 @@ export function describeTypes(project, subpaths = SUBPATHS) {
   );
 }
 
-function compile(project, subpaths) {
-  project.write({ "all.ts": subpaths.map((subpath) => `import "${subpath}";\n`).join("") });
+function compile(project) {
+  project.write({ "all.ts": SUBPATHS.map((subpath) => `import "${subpath}";\n`).join("") });
   const program = ts.createProgram([project.path("all.ts")], OPTIONS, host);
 
   const errors = program

@@ -42,12 +42,19 @@ const EDITS = [
     "region: string; tolerance?",
     /VerifierOptions: gained `requires region: string`/,
   ],
+  [
+    "a peer's type swapped for another",
+    "hono",
+    '"hono"',
+    '"other"',
+    /lost `takes Context from "hono"/,
+  ],
   ["a removed provider", "providers", '"github", ', "", /providers: lost `holds "github"`/],
 ];
 
 test("the comparison", async (t) => {
   const project = await typedProject(t);
-  const before = describeTypes(project, ["hookward"]);
+  const before = describeTypes(project);
 
   function changesAfter(file, from, to) {
     const path = `node_modules/hookward/dist/esm/${file}.d.ts`;
@@ -56,7 +63,7 @@ test("the comparison", async (t) => {
     assert.notEqual(edited, original);
     project.write({ [path]: edited });
     try {
-      return breakingChanges(before, describeTypes(project, ["hookward"]));
+      return breakingChanges(before, describeTypes(project));
     } finally {
       project.write({ [path]: original });
     }
