@@ -25,9 +25,10 @@ impl Alarm {
         self.set_for
     }
 
-    /// Records what storage holds: nothing once the alarm has rung.
-    pub fn observe(&mut self, set_for: Option<Time>) {
-        self.set_for = set_for;
+    /// Records what storage holds: nothing once the alarm has rung. One whose time has passed may
+    /// have been dropped, and is not relied on.
+    pub fn observe(&mut self, set_for: Option<Time>, now: Time) {
+        self.set_for = set_for.filter(|time| *time > now);
     }
 }
 

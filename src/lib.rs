@@ -6,6 +6,7 @@
 
 pub mod admin;
 pub mod alarm;
+pub mod buffer;
 pub mod clock;
 pub mod delivery;
 pub mod expectations;
@@ -23,6 +24,10 @@ pub mod store;
 
 #[cfg(target_arch = "wasm32")]
 mod runtime;
+
+#[cfg(test)]
+#[cfg(not(target_arch = "wasm32"))]
+mod simulation;
 
 #[cfg(test)]
 #[cfg(not(target_arch = "wasm32"))]

@@ -175,7 +175,7 @@ pub enum GateCall {
 #[derive(Debug, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum QuarantineCall {
-    /// Comes with the body, and gives false if a cap has been reached.
+    /// Comes with the body, and gives a `Keeping`.
     Keep(Rejected),
     /// Sets the alarm again if it was lost, and gives the count.
     Patrol {},

@@ -13,7 +13,7 @@ use crate::store::{Db, Json, Param, params};
 
 pub const SCHEMA: &str = "\
 CREATE TABLE requests (
-  seq INTEGER PRIMARY KEY,
+  seq INTEGER PRIMARY KEY AUTOINCREMENT,
   received_at INTEGER NOT NULL,
   -- As the unverified body claims it. Empty for a request that no erasure applies to.
   subject TEXT,
@@ -107,23 +107,32 @@ struct Usage {
     rate: Rate,
 }
 
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Keeping {
+    Kept,
+    /// A cap has been reached.
+    Full,
+    /// Its subject has been erased.
+    Suppressed,
+}
+
 pub struct Quarantine(pub Db);
 
 impl Quarantine {
-    /// False if a cap has been reached. Old requests are not pushed out, since that would let a
-    /// flood write without end.
+    /// Old requests are not pushed out to make room, since that would let a flood write without end.
     pub fn keep(
         &self,
         source: &Source,
         rejected: &Rejected,
         body: &[u8],
         now: Time,
-    ) -> Result<bool> {
+    ) -> Result<Keeping> {
         let mut usage = self.usage()?;
         usage.requests += 1;
         usage.bytes += body.len() as u64;
         if usage.requests > MOST_REQUESTS || usage.bytes > MOST_BYTES || !usage.rate.admits(now) {
-            return Ok(false);
+            return Ok(Keeping::Full);
         }
         let event_type = source.sender.describe(body).ok().and_then(|envelope| envelope.event_type);
         let subject = match source.is_deletion(event_type.as_deref()) {
@@ -132,7 +141,7 @@ impl Quarantine {
         };
         let query = "SELECT until FROM suppressions WHERE subject = ? AND until > ?";
         if self.0.first::<Time>(query, params![subject.as_ref(), now])?.is_some() {
-            return Ok(true);
+            return Ok(Keeping::Suppressed);
         }
         self.0.atomically(|| {
             self.0.run(
@@ -140,7 +149,7 @@ impl Quarantine {
                 params![now, subject.as_ref(), &serde_json::to_string(rejected)?, body],
             )?;
             self.0.save("usage", &usage)?;
-            Ok(true)
+            Ok(Keeping::Kept)
         })
     }
 

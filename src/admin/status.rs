@@ -266,7 +266,7 @@ impl Deliveries {
 
 impl DestinationStatus {
     fn new(config: &Config, layout: &Layout, name: &str) -> Self {
-        let paused_at = layout.pauses.paused_since(name).map(Timestamp);
+        let paused_at = layout.pauses.of(config, name).since.map(Timestamp);
         Self {
             configured: true,
             paused: paused_at.is_some(),

@@ -49,7 +49,7 @@ impl Breaker {
         }
     }
 
-    /// Probes take turns at the two ends of the queue, so that neither old poison events nor a
+    /// Probes take turns between the newest event and the head of the queue, so that neither old poison events nor a
     /// new one can keep the breaker open.
     pub fn probes_newest(&self) -> bool {
         matches!(self, Self::Open { probes, .. } if probes.is_multiple_of(2))

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use hookward_config::Millis;
+use hookward_config::{Config, Destination, Millis};
 use serde::{Deserialize, Serialize};
 
 use crate::Time;
@@ -15,30 +15,35 @@ pub struct Pauses {
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-struct Pause {
-    since: Option<Time>,
+pub struct Pause {
+    pub since: Option<Time>,
     /// The length of all earlier pauses together.
     before: Millis,
 }
 
 impl Pauses {
-    pub fn set(&mut self, destination: &str, paused: bool, now: Time) {
+    pub fn set(&mut self, config: &Config, destination: &str, paused: bool, now: Time) {
         self.version += 1;
-        let pause = self.destinations.entry(destination.to_owned()).or_default();
+        let mut pause = self.of(config, destination);
         if paused {
             pause.since.get_or_insert(now);
         } else if let Some(since) = pause.since.take() {
             pause.before += now - since;
         }
+        self.destinations.insert(destination.to_owned(), pause);
     }
 
-    pub fn paused_since(&self, destination: &str) -> Option<Time> {
-        self.destinations.get(destination)?.since
+    /// A destination keeps its pauses when it is renamed.
+    pub fn of(&self, config: &Config, destination: &str) -> Pause {
+        let mut names = config.destination(destination).into_iter().flat_map(Destination::names);
+        let pause = names.find_map(|name| self.destinations.get(name));
+        pause.or(self.destinations.get(destination)).copied().unwrap_or_default()
     }
+}
 
+impl Pause {
     /// A clock that stands still during pauses. `give_up_after` runs on it.
-    pub fn clock(&self, destination: &str, now: Time) -> Time {
-        let pause = self.destinations.get(destination).copied().unwrap_or_default();
-        pause.since.unwrap_or(now) - pause.before
+    pub fn clock(self, now: Time) -> Time {
+        self.since.unwrap_or(now) - self.before
     }
 }

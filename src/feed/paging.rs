@@ -2,12 +2,13 @@
 
 use std::collections::BTreeMap;
 
-use hookward_config::{DAY, Feed, HOUR, Millis, SECOND};
+use hookward_config::{Feed, HOUR, Millis, SECOND};
 use serde::{Deserialize, Serialize};
 use serde_json::value::RawValue;
 
 use crate::Time;
 use crate::delivery::{Answer, Outcome};
+use crate::id::EventHash;
 
 const FIRST_BACK_OFF: Millis = 10 * SECOND;
 const LONGEST_BACK_OFF: Millis = HOUR;
@@ -17,7 +18,11 @@ const LONGEST_BACK_OFF: Millis = HOUR;
 pub struct Position {
     /// The request and the backfill that `cursor` belongs to.
     query: String,
-    pub cursor: Option<String>,
+    cursor: Option<String>,
+    /// Stands for the first item of the page that gave `cursor`.
+    last_page: Option<EventHash>,
+    /// Set from an expired cursor until the feed's end is reached again.
+    is_rereading: bool,
     first_poll_at: Option<Time>,
     failures: u32,
     pub health: Health,
@@ -62,7 +67,7 @@ impl Position {
         let query = format!("{} {}", feed.url, feed.backfill);
         if self.query != query {
             self.query = query;
-            self.cursor = None;
+            self.rewind();
         }
         self.first_poll_at.get_or_insert(now);
         self.health.last_poll_at = Some(now);
@@ -119,12 +124,43 @@ impl Position {
     /// Moves past a page whose items are all stored, and says whether the feed is exhausted.
     ///
     /// A short page does not prove that it is, since filters may thin pages out.
-    pub fn pass(&mut self, page: &Page) -> bool {
-        let has_moved = page.next_cursor.is_some() && page.next_cursor != self.cursor;
-        if has_moved {
-            self.cursor.clone_from(&page.next_cursor);
+    pub fn pass(&mut self, page: &Page) -> Result<bool, FeedError> {
+        let first_item = page.items.first().map(|item| EventHash::of_own("", item));
+        let is_repeat = self.cursor.is_some()
+            && first_item.is_some()
+            && (first_item == self.last_page || page.next_cursor == self.cursor);
+        // Otherwise a feed that ignores the cursor would seem to end after its first page.
+        if is_repeat && page.items.len() == Feed::PAGE_SIZE {
+            let message = "the feed gave the same page again; check `cursor_param`";
+            return Err(FeedError::new("unexpected_page", message));
         }
-        page.items.is_empty() || !has_moved
+        if page.next_cursor.is_some() && !is_repeat {
+            self.cursor.clone_from(&page.next_cursor);
+            self.last_page = first_item;
+        }
+        let is_exhausted = page.items.is_empty() || page.next_cursor.is_none() || is_repeat;
+        self.is_rereading &= !is_exhausted;
+        Ok(is_exhausted)
+    }
+
+    pub fn is_rereading(&self) -> bool {
+        self.is_rereading
+    }
+
+    /// Goes back to the oldest retained event, after the cursor has expired. It is an error if
+    /// that happens again before the end is reached, so that polling backs off.
+    pub fn reread(&mut self) -> Result<(), FeedError> {
+        self.rewind();
+        if std::mem::replace(&mut self.is_rereading, true) {
+            let message = "the feed called a cursor expired that it had only just given";
+            return Err(FeedError::new("unexpected_status", message));
+        }
+        Ok(())
+    }
+
+    fn rewind(&mut self) {
+        self.cursor = None;
+        self.last_page = None;
     }
 
     pub fn succeed(&mut self, feed: &Feed, is_exhausted: bool, now: Time) {
@@ -139,7 +175,7 @@ impl Position {
         let first = feed.every.max(FIRST_BACK_OFF.min(10 * feed.every));
         let doubled = first.saturating_mul(1 << (self.failures - 1).min(16));
         let asked_for = answer.and_then(|answer| answer.retry_after).unwrap_or(0);
-        let wait = doubled.min(LONGEST_BACK_OFF).max(feed.every).max(asked_for.min(DAY));
+        let wait = doubled.min(LONGEST_BACK_OFF).max(feed.every).max(asked_for);
         self.health.error = Some(error);
         self.health.next_poll_at = Some(now + wait);
     }

@@ -120,10 +120,17 @@ impl Hub {
     }
 
     /// Pauses or resumes a destination, with a job that tells the shards.
-    pub fn pause(&self, id: &str, destination: &str, paused: bool, now: Time) -> Result<()> {
+    pub fn pause(
+        &self,
+        config: &Config,
+        id: &str,
+        destination: &str,
+        paused: bool,
+        now: Time,
+    ) -> Result<()> {
         self.db.atomically(|| {
             let mut pauses = self.pauses()?;
-            pauses.set(destination, paused, now);
+            pauses.set(config, destination, paused, now);
             self.db.save("pauses", &pauses)?;
             let job =
                 Job { id: id.to_owned(), created_at: now, source: None, task: Task::Pause(pauses) };

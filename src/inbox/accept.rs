@@ -96,7 +96,8 @@ impl Inbox {
         let deliveries = destinations.filter(|destination| wants(destination, event));
         deliveries
             .map(|Destination { name, max_in_flight, .. }| {
-                let mut delivery = Delivery::new(name, cx.now, ledger.pauses.clock(name, cx.now));
+                let mut delivery =
+                    Delivery::new(name, cx.now, ledger.pauses.of(cx.config, name).clock(cx.now));
                 let has_room = flights.room(name, self.share(cx, ledger, name)) > 0;
                 if event.record.kind == Kind::Unusable {
                     delivery.close(State::Dead);

@@ -6,6 +6,7 @@ use super::event::{Delivery, State};
 use super::flights::CONNECTIONS;
 use super::rows::{self, Txn};
 use super::{Attempt, Context, Inbox};
+use crate::Time;
 use crate::delivery::breaker::blames_destination;
 use crate::delivery::retry::{self, Spent, Verdict};
 use crate::delivery::{Answer, Outcome};
@@ -38,7 +39,7 @@ impl Inbox {
             return Ok(Completion::default());
         };
         self.write(cx, |txn, inbox| {
-            let clock = txn.ledger().pauses.clock(&destination.name, cx.now);
+            let clock = txn.ledger().pauses.of(cx.config, lane).clock(cx.now);
             let is_current = |delivery: &Delivery| {
                 delivery.started_at.is_some() && delivery.attempts == attempt.number
             };
@@ -79,7 +80,7 @@ impl Inbox {
         lane: &str,
         destination: &Destination,
     ) -> Result<Vec<EventHash>> {
-        let clock = txn.ledger().pauses.clock(&destination.name, cx.now);
+        let clock = txn.ledger().pauses.of(cx.config, lane).clock(cx.now);
         let is_over =
             |delivery: &Delivery| clock - delivery.queued_at >= destination.retry.give_up_after;
         let mut expired = Vec::new();
@@ -108,7 +109,7 @@ fn observe(
     attempt: &Attempt,
     destination: &Destination,
     outcome: Outcome,
-    failing_since: Option<i64>,
+    failing_since: Option<Time>,
 ) -> bool {
     let ledger = txn.ledger_mut();
     let is_delivered = outcome.is_delivered();

@@ -6,7 +6,7 @@ use super::event::{Delivery, Event, State};
 use super::flights::{ASKING, CONNECTIONS};
 use super::ledger::Ledger;
 use super::rows::{self, Txn};
-use super::{Context, Inbox};
+use super::{Context, Filter, Inbox};
 use crate::Time;
 use crate::delivery::breaker::Breaker;
 use crate::delivery::{Outcome, hop, retry};
@@ -21,6 +21,8 @@ pub const WATCHDOG: Millis = 5 * SECOND;
 
 /// How often to look again at deliveries whose destination cannot be used.
 const RECHECK: Millis = 60 * SECOND;
+
+const PROBE_CANDIDATES: u32 = 8;
 
 /// A recorded attempt that the caller is to send, and then pass to [`Inbox::complete`].
 #[derive(Clone, Debug)]
@@ -103,8 +105,7 @@ impl Inbox {
     /// so that a slow destination cannot hold another's.
     pub(super) fn share(&self, cx: Context, ledger: &Ledger, lane: &str) -> usize {
         let is_running = |lane: &str| {
-            let destination = self.usable(cx, lane);
-            destination.is_some_and(|its| ledger.pauses.paused_since(&its.name).is_none())
+            self.usable(cx, lane).is_some() && ledger.pauses.of(cx.config, lane).since.is_none()
         };
         if !is_running(lane) {
             return 0;
@@ -170,10 +171,10 @@ impl Inbox {
         if due.is_empty() {
             return Ok(queue.first().map(|(due, _)| *due));
         }
-        if breaker.probes_newest() {
-            let query = "SELECT seq FROM outbox WHERE destination = ? AND due <= ? \
-                         ORDER BY due DESC, seq DESC LIMIT 1";
-            due = self.db.all(query, params![lane, cx.now])?;
+        if breaker.probes_newest()
+            && let Some(seq) = self.newest_due(lane, cx.now)?
+        {
+            due = vec![seq];
         }
 
         let is_gated = destination.max_in_flight.is_some();
@@ -204,6 +205,15 @@ impl Inbox {
             }
             next => next,
         })
+    }
+
+    /// The latest of the few newest waiting events that is due on a lane.
+    fn newest_due(&self, lane: &str, now: Time) -> Result<Option<i64>> {
+        let pending = Filter { states: vec![State::Pending], ..Filter::default() };
+        let is_due = |delivery: &Delivery| delivery.state == State::Pending && delivery.due <= now;
+        let events = self.summaries(&self.newest(&pending, PROBE_CANDIDATES)?)?;
+        let due = events.iter().filter(|event| event.delivery(lane).is_some_and(is_due));
+        Ok(due.map(|event| event.seq).max())
     }
 
     fn ask_gate(&mut self, lane: &str) {

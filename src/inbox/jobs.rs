@@ -159,7 +159,7 @@ fn learn(cx: Context, txn: &mut Txn, pauses: &Pauses) {
     }
     let ledger = txn.ledger_mut();
     for (name, lane) in &mut ledger.lanes {
-        if ledger.pauses.paused_since(name).is_some() {
+        if ledger.pauses.of(cx.config, name).since.is_some() {
             lane.breaker.probe_now(cx.now);
         }
     }

@@ -31,6 +31,7 @@ pub use replay::{Replay, Replayed};
 
 use crate::Time;
 use crate::alarm::Alarm;
+use crate::buffer::Buffer;
 use crate::fault::{Fault, Result};
 use crate::protocol::{Address, Membership};
 use crate::store::Db;
@@ -94,13 +95,13 @@ impl Inbox {
 
     /// The alarm has rung, or the cron has come by and found it set for `alarm`.
     pub fn ring(&mut self, cx: Context, alarm: Option<Time>) -> Result<Purged> {
-        self.alarm.observe(alarm);
+        self.alarm.observe(alarm, cx.now);
         self.flights.renew();
         self.purge(cx)
     }
 
     /// The body, or `None` once it has been purged or erased.
-    pub fn body(&self, event: &Event) -> Result<Option<Vec<u8>>> {
+    pub fn body(&self, event: &Event) -> Result<Option<Buffer>> {
         rows::body(&self.db, event)
     }
 

@@ -102,7 +102,7 @@ pub fn requeue(
 ) -> Result<()> {
     let mut clocks = Vec::new();
     for lane in lanes {
-        clocks.push(txn.ledger().pauses.clock(cx.config.current_name(lane), cx.now));
+        clocks.push(txn.ledger().pauses.of(cx.config, lane).clock(cx.now));
         txn.ledger_mut().lane_mut(lane).breaker.probe_now(cx.now);
     }
     txn.update(event, |event| {

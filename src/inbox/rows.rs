@@ -5,6 +5,7 @@ use super::event::{Delivery, Event, Labels, Record, State};
 use super::ledger::Ledger;
 use super::purge::review_time;
 use crate::Time;
+use crate::buffer::Buffer;
 use crate::fault::{Fault, Result};
 use crate::id::EventHash;
 use crate::store::{Db, FromRow, Json, Param, Value, params};
@@ -48,14 +49,14 @@ pub fn by_seq(db: &Db, seq: i64) -> Result<Option<Event>> {
 }
 
 /// The body, or `None` once it has been purged or erased.
-pub fn body(db: &Db, event: &Event) -> Result<Option<Vec<u8>>> {
+pub fn body(db: &Db, event: &Event) -> Result<Option<Buffer>> {
     let size = event.record.size;
     if size <= INLINE_BODY {
-        return Ok(db
-            .first("SELECT body FROM events WHERE seq = ?", params![event.seq])?
-            .flatten());
+        let query = "SELECT body FROM events WHERE seq = ?";
+        let body: Option<Vec<u8>> = db.first(query, params![event.seq])?.flatten();
+        return Ok(body.map(Buffer::from));
     }
-    let mut body = Vec::with_capacity(size);
+    let mut body = Buffer::with_capacity(size);
     // A query for each part, so that no more than one is held twice.
     for part in (0_u32..).take(size.div_ceil(CHUNK)) {
         let query = "SELECT bytes FROM chunks WHERE seq = ? AND part = ?";

@@ -33,7 +33,7 @@ impl Place {
     pub async fn ring_by(&self, deadline: Option<Time>) -> Result<()> {
         let Some(deadline) = deadline else { return Ok(()) };
         let mut alarm = Alarm::default();
-        alarm.observe(self.storage.alarm().await?);
+        alarm.observe(self.storage.alarm().await?, host::now());
         alarm.ring_by(deadline, host::now()).map_or(Ok(()), |time| self.storage.set_alarm(time))
     }
 
@@ -101,9 +101,18 @@ impl Actor {
         if let Some(refusal) = upload.refusal() {
             return Err(Fault::Unreachable(refusal));
         }
+        let known = self.role.borrow().clone();
+        let role = match known {
+            Some(role) => role,
+            None => {
+                // Opening may wait on the hub, so the frame is copied again afterwards.
+                let address = protocol::parse::<Call>(&upload.bytes())?.0.address();
+                self.open(&address).await?
+            }
+        };
         let frame = upload.bytes();
-        let (call, body): (Call, _) = protocol::parse(&frame)?;
-        match (self.role(&call.address()).await?, call) {
+        let (call, body) = protocol::parse(&frame)?;
+        match (role, call) {
             (Role::Hub(hub), Call::Hub(call)) => hub.answer(call).await,
             (Role::Shard(shard), Call::Shard(_, call)) => shard.answer(call, body).await,
             (Role::Source(source), Call::Source(_, call)) => source.answer(call).await,
@@ -118,7 +127,7 @@ impl Actor {
         let role = match known {
             Some(role) => role,
             None => match self.place.db.identify()? {
-                Some(address) => self.role(&address).await?,
+                Some(address) => self.open(&address).await?,
                 None => return Ok(()),
             },
         };
@@ -134,10 +143,7 @@ impl Actor {
         }
     }
 
-    async fn role(&self, address: &Address) -> Result<Role> {
-        if let Some(role) = self.role.borrow().clone() {
-            return Ok(role);
-        }
+    async fn open(&self, address: &Address) -> Result<Role> {
         let place = self.place.clone();
         let role = match address {
             Address::Hub => Role::Hub(HubRole::open(place)?),

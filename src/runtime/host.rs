@@ -13,6 +13,7 @@ use worker::web_sys::{Request, Response};
 use worker::{Delay, Env};
 
 use crate::Time;
+use crate::buffer::Buffer;
 
 #[wasm_bindgen(raw_module = "hookward:host")]
 extern "C" {
@@ -94,15 +95,19 @@ extern "C" {
 
 impl Upload {
     /// A copy in wasm memory. Drop it before the next `await`, so that only one exists at a time.
-    pub fn bytes(&self) -> Vec<u8> {
-        let mut bytes = vec![0; self.size()];
-        self.copy_to(&mut bytes);
-        bytes
+    pub fn bytes(&self) -> Buffer {
+        self.copy_into(Buffer::with_capacity(self.size()))
     }
 
-    /// The whole body, or the code that it was refused with.
-    pub fn into_bytes(self) -> Result<Vec<u8>, String> {
-        let bytes = self.refusal().map_or_else(|| Ok(self.bytes()), Err);
+    fn copy_into(&self, mut buffer: Buffer) -> Buffer {
+        buffer.resize(self.size(), 0);
+        self.copy_to(&mut buffer);
+        buffer
+    }
+
+    /// The whole body, to keep, or the code that it was refused with.
+    pub fn into_bytes(self) -> Result<Buffer, String> {
+        let bytes = self.refusal().map_or_else(|| Ok(self.copy_into(Buffer::default())), Err);
         self.release();
         bytes
     }

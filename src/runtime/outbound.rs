@@ -10,6 +10,7 @@ use wasm_bindgen_futures::JsFuture;
 use worker::Env;
 
 use super::host::{self, Headers, Upload};
+use crate::buffer::Buffer;
 use crate::delivery::hop::Hop;
 use crate::delivery::retry::parse_retry_after;
 use crate::delivery::{Answer, Outcome};
@@ -69,8 +70,8 @@ impl Exchange {
     }
 
     /// The reply's body, or the code that says why it could not be read. Call it once.
-    pub fn take_body(&self) -> Result<Vec<u8>, String> {
-        self.body().map_or(Ok(Vec::new()), Upload::into_bytes)
+    pub fn take_body(&self) -> Result<Buffer, String> {
+        self.body().map_or(Ok(Buffer::default()), Upload::into_bytes)
     }
 
     pub fn answer(&self) -> Answer {

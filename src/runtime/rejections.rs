@@ -10,7 +10,7 @@ use super::log::{self, Line};
 use super::objects::Payload;
 use super::settings::Settings;
 use crate::protocol::{Call, QuarantineCall};
-use crate::quarantine::Rejected;
+use crate::quarantine::{Keeping, Rejected};
 
 /// Never in a Durable Object, where a flood of forgeries would be billed and would slow real events.
 pub fn count(settings: &Settings, source: &str, code: &str) {
@@ -45,10 +45,11 @@ pub fn quarantine(
         let id = rejected.id.clone();
         let keep = Call::Quarantine(name.clone(), QuarantineCall::Keep(rejected));
         match settings.call(&keep, Payload::Bytes(&body)).await {
-            Ok(true) => {
+            Ok(Keeping::Suppressed) => {}
+            Ok(Keeping::Kept) => {
                 Line { request_id: Some(&id), ..Line::new("quarantined", Some(&name)) }.write()
             }
-            Ok(false) => {
+            Ok(Keeping::Full) => {
                 settings.quarantine_rates.borrow_mut().entry(name).or_default().exhaust(host::now())
             }
             Err(fault) => log::fault(Some(&name), &fault),

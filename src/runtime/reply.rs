@@ -2,6 +2,7 @@ use serde::Serialize;
 use wasm_bindgen::JsValue;
 
 use super::host;
+use crate::buffer::Buffer;
 
 /// Seconds. Short, because some senders stop retrying within minutes.
 const RETRY_AFTER: &str = "5";
@@ -9,22 +10,22 @@ const RETRY_AFTER: &str = "5";
 pub struct Reply {
     pub status: u16,
     pub headers: Vec<(String, String)>,
-    pub body: Vec<u8>,
+    pub body: Buffer,
 }
 
 impl From<hookward_verify::Reply> for Reply {
     fn from(hookward_verify::Reply { status, headers, body }: hookward_verify::Reply) -> Self {
-        Self { status, headers, body }
+        Self { status, headers, body: body.into() }
     }
 }
 
 impl Reply {
     pub fn empty(status: u16) -> Self {
-        Self { status, headers: Vec::new(), body: Vec::new() }
+        Self { status, headers: Vec::new(), body: Buffer::default() }
     }
 
-    pub fn new(status: u16, content_type: &str, body: Vec<u8>) -> Self {
-        Self { body, ..Self::empty(status) }.with("content-type", content_type)
+    pub fn new(status: u16, content_type: &str, body: impl Into<Buffer>) -> Self {
+        Self { body: body.into(), ..Self::empty(status) }.with("content-type", content_type)
     }
 
     pub fn json(status: u16, body: &impl Serialize) -> Self {
@@ -35,7 +36,7 @@ impl Reply {
     }
 
     /// Bytes that a sender chose, in a form that no browser will show as a page.
-    pub fn download(body: Vec<u8>) -> Self {
+    pub fn download(body: Buffer) -> Self {
         Self::new(200, "application/octet-stream", body)
             .with("content-disposition", "attachment")
             .with("content-security-policy", "default-src 'none'; sandbox")

@@ -19,6 +19,10 @@ impl Sqlite {
         Self { connection }
     }
 
+    pub fn execute(&self, statement: &str) {
+        self.run(statement, &[]).unwrap();
+    }
+
     fn run(&self, statement: &str, params: &[Param]) -> rusqlite::Result<Vec<Vec<Value>>> {
         let mut statement = self.connection.prepare_cached(statement)?;
         let columns = statement.column_count();
@@ -39,8 +43,8 @@ impl Sql for Sqlite {
     }
 
     fn transaction(&self, work: &mut dyn FnMut() -> bool) -> Result<()> {
-        self.run("BEGIN", &[]).unwrap();
-        self.run(if work() { "COMMIT" } else { "ROLLBACK" }, &[]).unwrap();
+        self.execute("BEGIN");
+        self.execute(if work() { "COMMIT" } else { "ROLLBACK" });
         Ok(())
     }
 }

@@ -36,7 +36,7 @@ pub struct Destination {
     pub signing: Signing,
     pub max_in_flight: Option<u16>,
     /// Former names, whose waiting deliveries this destination takes over.
-    pub(crate) renamed_from: Vec<String>,
+    renamed_from: Vec<String>,
     /// The Workers VPC or service binding that requests go through.
     pub binding: Option<String>,
     /// `None` while a secret or the binding is missing. Events then wait, and spend no attempts.
@@ -103,6 +103,11 @@ impl Destination {
             destination.credentials = None;
         }
         Ok(destination)
+    }
+
+    /// Its name, and then its former ones.
+    pub fn names(&self) -> impl Iterator<Item = &str> {
+        std::iter::once(&self.name).chain(&self.renamed_from).map(String::as_str)
     }
 
     pub fn url_for(&self, source: &str) -> String {

@@ -24,6 +24,7 @@ pub use feed::Feed;
 pub use operations::{Operations, Token};
 pub use problem::Problem;
 pub use secret::Keyring;
+use source::DELETION;
 pub use source::{Mode, Retention, Source};
 pub use table::parse_duration;
 pub use types::TypeFilter;
@@ -163,7 +164,7 @@ impl Config {
         match self.destinations.get(name) {
             Some(destination) => destination.as_ref().ok(),
             None => (self.destinations.values().flatten())
-                .find(|destination| destination.renamed_from.iter().any(|old| old == name)),
+                .find(|destination| destination.names().any(|old| old == name)),
         }
     }
 
@@ -201,6 +202,13 @@ impl Config {
         let mut warnings: Vec<_> = unused
             .map(|name| Problem::config(format!("DESTINATIONS.{name}"), "no source sends to it"))
             .collect();
+        let misses_deletions = |source: &&Source| {
+            source.feed.as_ref().is_some_and(|feed| !feed.types.matches(DELETION))
+        };
+        warnings.extend(self.sources().filter(misses_deletions).map(|source| {
+            let message = format!("leaves out {DELETION}, so a missed deletion erases nothing");
+            Problem::config(format!("SOURCES.{}.feed.types", source.name), message)
+        }));
         let shards: usize = self.sources().map(|source| usize::from(source.shards)).sum();
         if shards > MOST_SHARDS_IN_ALL {
             warnings.push(Problem::config(

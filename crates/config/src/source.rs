@@ -41,6 +41,9 @@ const DEDUPE: [(&str, Dedupe); 3] =
 
 /// The largest body that any sender documents, and what an isolate's memory is budgeted for.
 pub(crate) const LARGEST_BODY: usize = 25 << 20;
+/// The ProBB event that orders a report erased.
+pub(crate) const DELETION: &str = "report.deleted";
+
 const MOST_DESTINATIONS: usize = 16;
 const MOST_SHARDS: u16 = 256;
 const LONGEST_KEPT: Millis = 3650 * DAY;
@@ -168,7 +171,7 @@ impl Source {
 
     /// Whether an event of this type orders its subject erased.
     pub fn is_deletion(&self, event_type: Option<&str>) -> bool {
-        self.sender.provider() == "probb" && event_type == Some("report.deleted")
+        self.sender.provider() == "probb" && event_type == Some(DELETION)
     }
 
     /// What to report when `shards` differs from the count recorded at first use.

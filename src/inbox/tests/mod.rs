@@ -1,4 +1,6 @@
+mod breaker;
 mod dispatch;
+mod list;
 mod purge;
 
 fn stored(state: &str, has_body: bool) -> Option<(String, bool)> {

@@ -60,7 +60,7 @@ fn a_dead_letter_keeps_its_body_for_thirty_days_and_a_later_copy_brings_one_back
         assert_eq!(shard.stored("a"), stored("dead", false));
 
         assert_eq!(shard.send_body("a", &body), Acceptance::Revived);
-        assert!(shard.inbox.body(&shard.in_flight[0].event).unwrap() == Some(body));
+        assert!(shard.inbox.body(&shard.in_flight[0].event).unwrap() == Some(body.into()));
         shard.answer(200);
         assert_eq!(shard.stored("a"), stored("delivered", false));
     }

@@ -82,6 +82,12 @@ impl Admin {
             let text = metrics::render(&self.status().await?).into_bytes();
             return Ok(Reply::new(200, "text/plain; version=0.0.4; charset=utf-8", text));
         };
+        // Ignoring `?dryRun=true` on a route that reads its body would do the real thing.
+        let takes_query =
+            self.method == "GET" && matches!(route, ["events"] | ["sources", _, "quarantine"]);
+        if !takes_query && !self.query.is_empty() {
+            return Err(Refusal::invalid("this route takes no query; options go in a JSON body"));
+        }
         match (self.method.as_str(), route) {
             ("GET", ["status"]) => Ok(Reply::json(200, &self.status().await?)),
             ("GET", ["events"]) => self.list_events().await,

@@ -43,7 +43,7 @@ impl HubRole {
                 Reply::json(200, &self.first_round(&id).await?)
             }
             HubCall::Pause { id, destination, paused } => {
-                self.hub.pause(&id, &destination, paused, now)?;
+                self.hub.pause(config, &id, &destination, paused, now)?;
                 Reply::json(200, &self.first_round(&id).await?)
             }
             HubCall::Run { id } => Reply::json(200, &self.hub.run(&id)?),

@@ -8,6 +8,7 @@ use serde_json::json;
 
 use super::SourceRole;
 use crate::Time;
+use crate::buffer::Buffer;
 use crate::delivery::Answer;
 use crate::fault::{Fault, Result};
 use crate::feed::Tally;
@@ -28,6 +29,12 @@ const TIMEOUT: Millis = 20 * SECOND;
 
 /// Why a page was not passed, and the feed's answer if it gave one.
 struct Setback(FeedError, Option<Answer>);
+
+impl From<FeedError> for Setback {
+    fn from(error: FeedError) -> Self {
+        Self(error, None)
+    }
+}
 
 impl From<Fault> for Setback {
     fn from(fault: Fault) -> Self {
@@ -89,14 +96,16 @@ impl SourceRole {
                 .map_err(|error| Setback(error, Some(answer)))?
             {
                 Reading::CursorExpired(cursor) => {
-                    self.raise(source, Notice::CursorExpired { cursor: &cursor }).await?;
-                    position.cursor = None;
+                    if !position.is_rereading() {
+                        self.raise(source, Notice::CursorExpired { cursor: &cursor }).await?;
+                    }
+                    position.reread()?;
                 }
                 Reading::Page(page) => {
                     self.ingest_all(source, feed, position.cutoff(feed), &page.items, tally)
                         .await?;
                     // Only now, with every item durable, may the cursor move.
-                    tally.done = position.pass(&page);
+                    tally.done = position.pass(&page)?;
                     tally.pages += 1;
                 }
             }
@@ -108,7 +117,7 @@ impl SourceRole {
         Ok(())
     }
 
-    async fn fetch(&self, feed: &Feed, position: &Position) -> Result<(Answer, Vec<u8>), Setback> {
+    async fn fetch(&self, feed: &Feed, position: &Position) -> Result<(Answer, Buffer), Setback> {
         let refuse = |code, message| Setback(FeedError::new(code, message), None);
         let authorization = feed.authorization.clone();
         let headers = BTreeMap::from([

@@ -11,7 +11,7 @@ use crate::fault::Result;
 use crate::inbox::{Acceptance, Arrival};
 use crate::job::{Job, Progress, Task};
 use crate::protocol::{Address, JobCall, QuarantineCall, Reverified};
-use crate::quarantine::{self, PAGE, Quarantine, Rejected};
+use crate::quarantine::{self, Keeping, PAGE, Quarantine, Rejected};
 use crate::runtime::actor::Place;
 use crate::runtime::host;
 use crate::runtime::log::Line;
@@ -34,11 +34,11 @@ impl QuarantineRole {
         let source = || self.place.settings.source(&self.name);
         Ok(match call {
             QuarantineCall::Keep(rejected) => {
-                let is_kept = self.quarantine.keep(source()?, &rejected, body, host::now())?;
-                if is_kept {
+                let keeping = self.quarantine.keep(source()?, &rejected, body, host::now())?;
+                if keeping == Keeping::Kept {
                     self.arm().await?;
                 }
-                Reply::json(200, &is_kept)
+                Reply::json(200, &keeping)
             }
             QuarantineCall::Patrol {} => {
                 self.arm().await?;

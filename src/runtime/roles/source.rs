@@ -22,7 +22,7 @@ use crate::runtime::log::{self, Line};
 use crate::runtime::objects::Payload;
 use crate::runtime::reply::Reply;
 
-/// The wait before expectations that could not be checked are tried again.
+/// The wait before work that was left undone is taken up again.
 const RETRY: Millis = 10 * SECOND;
 
 pub struct SourceRole {
@@ -45,7 +45,13 @@ impl SourceRole {
         let reply = match call {
             SourceCall::Health {} => return Ok(Reply::json(200, &self.position()?.health)),
             SourceCall::Patrol {} => Reply::json(200, &self.position()?.health),
-            SourceCall::Poll { tally } => Reply::json(200, &self.poll(source, tally).await?),
+            SourceCall::Poll { tally } => {
+                let step = self.poll(source, tally).await?;
+                // The caller takes the next step; the alarm does so only if the caller has gone.
+                let has_more = step.as_ref().is_ok_and(|tally| !tally.done);
+                self.arm(source, if has_more { host::now() + RETRY } else { 0 }).await?;
+                return Ok(Reply::json(200, &step));
+            }
             SourceCall::Expect { subject, due_at } => {
                 self.expectations.register(&subject, due_at)?;
                 Reply::json(200, &())
