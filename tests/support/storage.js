@@ -41,7 +41,10 @@ export function rowsHolding(database, text) {
   const holds = (value) =>
     Buffer.from(value instanceof Uint8Array ? value : String(value)).includes(text);
   return tablesOf(database).flatMap((table) => {
-    const rows = database.prepare(`SELECT * FROM "${table}"`).all();
+    const statement = database.prepare(`SELECT * FROM "${table}"`);
+    // workerd keeps the alarm's time in nanoseconds.
+    statement.setReadBigInts(true);
+    const rows = statement.all();
     return rows.filter((row) => Object.values(row).some(holds)).map(() => table);
   });
 }
