@@ -139,9 +139,22 @@ describe("a failing feed", TOGETHER, () => {
     await assertDeliveredOnce(rig, [beyond]);
   });
 
-  test("is noticed when it gives the same page and cursor again and again", async (t) => {
-    const { admin, feed } = await startWithFeed(t);
-    feed.server.answer(page(`{"data":[${probb().body}],"nextCursor":"stuck"}`));
+  test("loses nothing by ignoring the cursor while it fits in one page", async (t) => {
+    const rig = await startWithFeed(t, { dialect: { cursorParam: "after" } });
+    const events = many(3);
+
+    for (const event of events) {
+      rig.feed.publish(event);
+      assertHas(await rig.poll(), { accepted: 1, done: true });
+    }
+
+    await assertDeliveredOnce(rig, events);
+  });
+
+  test("is noticed when it gives the same full page and cursor again", async (t) => {
+    const { admin, feed } = await startWithFeed(t, { table: { types: ["interview.*"] } });
+    const items = many(100).map(({ body }) => body);
+    feed.server.answer(page(`{"data":[${items}],"nextCursor":"stuck"}`));
 
     await assertPollFails(admin, "unexpected_page");
   });

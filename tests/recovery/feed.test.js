@@ -124,6 +124,16 @@ describe("the feed", TOGETHER, () => {
     await assertDeliveredOnce(rig, [wanted]);
   });
 
+  test("earns a warning if its types leave out report.deleted", async (t) => {
+    const { admin, reconfigure } = await startWithFeed(t, { table: { types: ["report.*"] } });
+    assert.deepEqual((await admin.status()).warnings, []);
+
+    await reconfigure({ types: ["report.completed"] });
+
+    const [warning] = (await admin.status()).warnings;
+    assertHas(warning, { kind: "configuration", name: "SOURCES.probb.feed.types" });
+  });
+
   test("skips events from before the first poll, unless backfill reaches them", async (t) => {
     const rig = await startWithFeed(t, { unpolled: true });
     const [lastWeek, yesterday] = [occurredAgo(7 * DAY), occurredAgo(DAY)];

@@ -224,6 +224,7 @@ describe("the quarantine's caps", TOGETHER, () => {
   test("make a flood cost 60 calls a minute, and then no writes at all", async (t) => {
     const rig = await start(t);
     const flood = (count) => many(count, () => forged());
+    const began = Date.now();
     await rig.reject(flood(150), 60);
     assertHas(await rig.probe(), { calls: 60 });
     assert.equal(await rig.held(), 60);
@@ -235,9 +236,10 @@ describe("the quarantine's caps", TOGETHER, () => {
 
     // A fresh isolate has not heard of the flood, but the object remembers.
     await rig.gateway.restart();
+    await rig.probe({ ahead: began - Date.now() });
     await rig.reject(flood(20), 0);
-    assertHas(await rig.probe(), { writes: 0 });
     assert.equal(await rig.held(), 60);
+    assertHas(await rig.probe(), { writes: 0 });
   });
 
   test("leave senders and genuine events unhindered by a quarantine that hangs", async (t) => {
