@@ -38,8 +38,6 @@ const MiB = 2 ** 20;
 function assertAcknowledged(provider, reply, status) {
   if (provider === "discord-events") {
     assert.deepEqual([reply.status, reply.body.length], [204, 0]);
-  } else if (provider === "twilio" && reply.json === undefined) {
-    assert.deepEqual([reply.status, reply.headers["content-type"]], [200, "text/xml"]);
   } else {
     assert.deepEqual([reply.status, reply.json?.status], [200, status], String(reply.body));
   }

@@ -146,7 +146,7 @@ test("a bulk replay of events that die again ends, having tried each once", asyn
   assertSameItems(deliveryIds(origin.requests), [...ids, ...ids]);
 });
 
-test("a bulk replay goes in batches, and finishes by itself after a kill", async (t) => {
+test("a bulk replay goes in batches, and outlives kills and lost alarms", async (t) => {
   const count = 250;
   const { gateway, origin, admin } = await startGateway(t, {
     admin: true,
@@ -162,6 +162,10 @@ test("a bulk replay goes in batches, and finishes by itself after a kill", async
   const job = await admin.post("replays", { state: "filtered" });
   assert.partialDeepStrictEqual(job, { count, done: false, finishedAt: null });
   assert.ok((await admin.status()).sources.probb.filtered > 0, "it was all one batch");
+  await gateway.killAndLoseAlarms();
+  await gateway.restart();
+  await observe(gateway, { alarmsStall: true });
+  await gateway.runCron();
   await gateway.restart();
 
   const finished = await admin.finished(`replays/${job.id}`);

@@ -161,6 +161,7 @@ test("renaming a paused destination does not release its events", async (t) => {
   assert.deepEqual(origin.requests, []);
   await admin.post("destinations/app/resume");
   await admin.eventWhen(id, "delivered");
+  assert.equal((await admin.status()).destinations.app.paused, false);
 });
 
 test("abandoning a removed destination leaves dead letters that can go elsewhere", async (t) => {

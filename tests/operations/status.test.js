@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { newSecret, probb, startGateway, until } from "../support/index.js";
+import { newSecret, probb, startGateway, until, withHeaders } from "../support/index.js";
 import { acceptMany, assertError, OBSERVED, observe } from "./support.js";
 
 test("status counts every state across shards, and shows what waits", async (t) => {
@@ -70,7 +70,12 @@ test("status shows when each secret last matched, so that a rotation can be ende
   const [problem] = (await admin.status()).problems;
   assert.partialDeepStrictEqual(problem, { key: "SOURCES.probb.secrets[0]" });
 
-  const newAt = await arrival(probb({ secret: secrets.NEW }));
+  // In mid-rotation ProBB signs with both, which counts for the first that is listed.
+  const withOld = probb({ secret: secrets.OLD });
+  const at = new Date(withOld.headers["webhook-timestamp"] * 1000);
+  const both = [withOld, probb({ ...withOld, at, secret: secrets.NEW })];
+  const signatures = both.map(({ headers }) => headers["webhook-signature"]).join(" ");
+  const newAt = await arrival(withHeaders(withOld, { "webhook-signature": signatures }));
   await gateway.restart({ sources: { probb: { secrets: ["OLD", "NEW"] } } });
   assert.deepEqual(await matches(), {
     NEW: { usable: true, lastMatchedAt: newAt },
