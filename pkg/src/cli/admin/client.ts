@@ -9,6 +9,19 @@ import { type FoundSecret, givenSecret } from "../secrets.ts";
 /** Long enough for a poll or a dry run, which answer only when they have finished. */
 const TIMEOUT_SECONDS = 120;
 
+/** Every reply of the API has one of these, and a catch-all at a mistaken address has none. */
+const REPLY_KEYS = [
+  "id",
+  "sources",
+  "events",
+  "paused",
+  "erasures",
+  "pages",
+  "requests",
+  "remaining",
+  "deleted",
+];
+
 const HELP = `
 The token comes from HOOKWARD_ADMIN_TOKEN or --token-file. In a project, with neither a token nor
 a URL, the command talks to \`wrangler dev\` with ADMIN_TOKEN from .dev.vars.`;
@@ -98,24 +111,25 @@ export class AdminClient {
 
     const details = jsonOf(reply) as Partial<ApiError> | undefined;
     if (typeof details?.error !== "string" || !details.requestId) throw this.#strange(reply);
-    throw new Failure(details.error, String(details.message ?? details.error), {
+    const [, kind, id] = /^(event|replay|erasure)s\/([^/?]+)/.exec(path) ?? [];
+    const isUnknownId = details.error === "not_found" && id !== undefined;
+    const message = isUnknownId ? `there is no ${kind} ${id}` : (details.message ?? details.error);
+    throw new Failure(details.error, String(message), {
       exit: reply.status >= 500 ? EXIT.unavailable : EXIT.refused,
-      hint: this.#hintFor(details),
+      hint: isUnknownId ? undefined : this.#hintFor(details),
       details,
     });
   }
 
-  #hintFor({ error, message, unreachable }: Partial<ApiError>): string | undefined {
+  #hintFor({ error, unreachable }: Partial<ApiError>): string | undefined {
     if (error === "unauthorized") return `The token came from ${this.#token.origin}.`;
-    if (unreachable) return `No answer from: ${unreachable.join(", ")}`;
-    // The Worker explains nothing while it hides the API.
-    const isHidden = error === "not_found" && !message;
-    return isHidden ? "The admin API is off until the ADMIN_TOKEN secret is set." : undefined;
+    if (error === "not_found") return "The admin API is off until the ADMIN_TOKEN secret is set.";
+    return unreachable && `No answer from: ${unreachable.join(", ")}`;
   }
 
   #parse<T>(reply: Reply): T {
     const value = jsonOf(reply);
-    if (value) return value as T;
+    if (value && REPLY_KEYS.some((key) => key in value)) return value as T;
     throw this.#strange(reply);
   }
 

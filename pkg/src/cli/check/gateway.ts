@@ -127,11 +127,11 @@ function checkSecret(project: Project, name: string): Finding[] {
 }
 
 function misreading(project: Project, name: string, secret: LocalSecret): string | undefined {
-  const { value, written, file } = secret;
+  const { value, unexpanded, written, file } = secret;
   if (QUOTED.test(value)) return "keeps a quote as part of its value; use one pair of plain quotes";
   if (/\p{Cf}/u.test(value)) return "holds an invisible character";
   if (/^[^\s"'`#]*#/.test(written)) return "is cut short at a #; put the value in quotes";
-  if (written.includes("$") && !written.includes(value) && !/\$\{|\\\$/.test(written)) {
+  if (value !== unexpanded && /[^\\]\$\w/.test(unexpanded)) {
     return `loses what follows a $, which ${file} takes for a variable; write \\$`;
   }
   const required = project.setting("secrets");

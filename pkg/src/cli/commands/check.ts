@@ -1,3 +1,4 @@
+import { dirname, relative } from "node:path";
 import type { Command } from "@commander-js/extra-typings";
 import type { Finding } from "../check/finding.ts";
 import { checkPlatform } from "../check/platform.ts";
@@ -58,7 +59,7 @@ async function check(options: ProjectOptions & { strict?: true; json?: true }): 
     const subject = environment ? `${file.path} (${environment})` : file.path;
     const others = Object.keys(asTable(file.root.env)).filter((name) => name !== environment);
     return [
-      ...findings.map(describe),
+      ...findings.toSorted(gravestLast).map(describe),
       [ok ? good("ok") : bad("failed"), ` ${subject}: ${tally.join(", ")}`],
       ...(others.length > 0 ? [faint(`Check ${others.join(", ")} with --env.`)] : []),
     ];
@@ -68,7 +69,7 @@ async function check(options: ProjectOptions & { strict?: true; json?: true }): 
 /** Editing a file that wrangler never reads is a hard mistake to see. */
 function ignoredFiles({ file }: Project): Finding[] {
   return findConfigFiles()
-    .filter((other) => other !== file.path && !other.startsWith(".."))
+    .filter((other) => other !== file.path && !relative(dirname(file.path), other).startsWith(".."))
     .map((other) => ({
       level: "warning",
       code: "file_ignored",
@@ -77,6 +78,12 @@ function ignoredFiles({ file }: Project): Finding[] {
       file: other,
       line: null,
     }));
+}
+
+/** What needs mending then stands next to the prompt. */
+function gravestLast(a: Finding, b: Finding): number {
+  const levels = Object.keys(LABELS);
+  return levels.indexOf(b.level) - levels.indexOf(a.level);
 }
 
 function describe({ level, file, line, key, message }: Finding): Line {

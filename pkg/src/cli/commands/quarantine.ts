@@ -5,7 +5,7 @@ import type {
   QuarantinePage,
   Reverification,
 } from "../../admin/schema.ts";
-import { type AdminClient, adminCommand, connect } from "../admin/client.ts";
+import { adminCommand, connect } from "../admin/client.ts";
 import { filled, jsonOption, name, yesOption } from "../options.ts";
 import { good, type Line, printResult } from "../terminal/print.ts";
 import { confirm } from "../terminal/prompt.ts";
@@ -33,7 +33,8 @@ export function addQuarantine(program: Command): void {
 
   subcommand("reverify", "verify them again, and accept those that now pass").action(
     async (source, options) => {
-      const result = await reverify(await connect(options), source);
+      const admin = await connect(options);
+      const result = await admin.post<Reverification>(`sources/${source}/quarantine/reverify`);
       const { accepted, duplicates, remaining } = result;
       printResult(options, result, () => [
         `${accepted} accepted, ${count(duplicates, "duplicate")}, ${remaining} still quarantined.`,
@@ -49,18 +50,6 @@ export function addQuarantine(program: Command): void {
       const result = await admin.delete<QuarantineCleared>(`sources/${source}/quarantine`);
       printResult(options, result, () => [`Deleted ${count(result.deleted, "request")}.`]);
     });
-}
-
-/** Goes on while requests still pass, since one call may stop short of the end. */
-async function reverify(admin: AdminClient, source: string): Promise<Reverification> {
-  const total = { accepted: 0, duplicates: 0, remaining: 0 };
-  for (;;) {
-    const step = await admin.post<Reverification>(`sources/${source}/quarantine/reverify`);
-    total.accepted += step.accepted;
-    total.duplicates += step.duplicates;
-    total.remaining = step.remaining;
-    if (step.remaining === 0 || step.accepted + step.duplicates === 0) return total;
-  }
 }
 
 function describe(requests: QuarantinedRequest[]): Line[] {

@@ -105,6 +105,7 @@ async function readCapture(file: string | undefined, options: VerifyOptions): Pr
   const bytes = file === undefined ? Buffer.of() : await readBytes(file, LARGEST_REQUEST);
   const capture = parseCapture(bytes, file === "-" ? "stdin" : (file ?? ""));
   applyHeaders(capture.headers, options.header);
+  if ([...capture.headers].length === 0) throw misuse("the captured request has no headers");
   if (options.body !== undefined) capture.body = await readBytes(options.body, LARGEST_REQUEST);
   return capture;
 }

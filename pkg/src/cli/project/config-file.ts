@@ -14,6 +14,14 @@ const NAMES = ["wrangler.json", "wrangler.jsonc", "wrangler.toml"];
 /** How many lines a TOML value may span before its line is no longer found exactly. */
 const LONGEST_VALUE = 200;
 
+/** What pasting or an editor leaves in a line, and a parser's message does not name. */
+const CULPRITS = [
+  [/\r./, "The file's lines end in CR alone; save it with LF or CRLF."],
+  [/^```/, "Remove the Markdown fence."],
+  [/[“”‘’]/, "That line holds a curly quote."],
+  [/[\u00a0\p{Cf}]/u, "That line holds a non-breaking space or an invisible character."],
+] as const;
+
 export interface ConfigFile {
   /** Relative to the working directory. */
   path: string;
@@ -86,10 +94,10 @@ function parseJsonc(path: string, text: string): unknown {
 }
 
 function syntaxError(file: string, line: number, message: string, text = ""): Failure {
-  const culprit = /[“”‘’\u00a0\u200b\ufeff]/.exec(text.split("\n")[line - 1] ?? "");
+  const content = text.split("\n")[line - 1] ?? "";
   return new Failure("invalid_config", `${file}:${line}: ${message}`, {
     exit: EXIT.refused,
-    hint: culprit ? "That line holds a curly quote or an invisible character." : undefined,
+    hint: CULPRITS.find(([sign]) => sign.test(content))?.[1],
     details: { file, line },
   });
 }

@@ -8,6 +8,8 @@ import { isFile } from "./config-file.ts";
 
 export interface LocalSecret {
   value: string;
+  /** The value before a .env file's variables were put in. */
+  unexpanded: string;
   file: string;
   line: number | undefined;
   /** What follows the name on that line, as it was written. */
@@ -42,7 +44,14 @@ async function readFiles(files: string[]): Promise<LocalSecrets> {
     const text = await readText(file, MIB);
     const places = findAssignments(text);
     for (const [name, value] of Object.entries(parse(text))) {
-      secrets.set(name, { value, file, line: undefined, written: "", ...places.get(name) });
+      secrets.set(name, {
+        value,
+        unexpanded: value,
+        file,
+        line: undefined,
+        written: "",
+        ...places.get(name),
+      });
     }
   }
   return secrets;
