@@ -3,9 +3,10 @@
 import { chmodSync, readdirSync, readFileSync } from "node:fs";
 import { basename, join, resolve } from "node:path";
 import type { Metafile, Plugin } from "esbuild";
-import { announce, Failure } from "../setup/shell.mjs";
+import { announce } from "../setup/shell.mjs";
 import { bundle } from "./bundle.ts";
 import { writeFiles } from "./files.ts";
+import { crateLicenses, packageLicenses } from "./licenses.ts";
 import { buildWasm } from "./wasm.ts";
 
 const PRESETS = "crates/verify/presets";
@@ -38,7 +39,8 @@ export async function buildCli(): Promise<void> {
     metafile: true,
     plugins: [useShippedLibrary, embedPresets, recordInputs],
   });
-  files.set("THIRD-PARTY-LICENSES.txt", licenses(Object.keys(inputs)));
+  const licenses = packageLicenses(Object.keys(inputs)) + crateLicenses("hookward-check");
+  files.set("THIRD-PARTY-LICENSES.txt", licenses);
   writeFiles("dist/cli", files);
   chmodSync("dist/cli/hookward.js", 0o755);
 }
@@ -66,15 +68,3 @@ const embedPresets: Plugin = {
     build.onLoad({ filter }, () => ({ contents, loader: "json" }));
   },
 };
-
-/** The licence of every package that one of these files belongs to. */
-function licenses(inputs: string[]): string {
-  const packageOf = (path: string) => /^.*node_modules\/(@[^/]+\/)?[^/]+/.exec(path)?.[0] ?? [];
-  const texts = [...new Set(inputs.flatMap(packageOf))].sort().map((directory) => {
-    const { name, version } = JSON.parse(readFileSync(join(directory, "package.json"), "utf8"));
-    const file = readdirSync(directory).find((file) => /^licen[cs]e/i.test(file));
-    if (!file) throw new Failure(`${name} is bundled, but has no licence file.`);
-    return `${name} ${version}\n\n${readFileSync(join(directory, file), "utf8").trim()}\n`;
-  });
-  return texts.join(`\n${"-".repeat(80)}\n\n`);
-}

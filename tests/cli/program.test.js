@@ -59,7 +59,7 @@ test("runs on the oldest Node that the package supports", async (t) => {
 
 test("the licences of bundled packages ship with them", () => {
   const licenses = readFileSync(`${root}dist/cli/THIRD-PARTY-LICENSES.txt`, "utf8");
-  for (const name of ["commander", "@clack/core", "dotenv", "jsonc-parser", "smol-toml"]) {
+  for (const name of ["commander", "@clack/core", "dotenv", "jsonc-parser", "smol-toml", "url"]) {
     assert.match(licenses, new RegExp(`^${name} [\\d.]+\n\n[^]{0,200}Copyright`, "m"));
   }
 });

@@ -37,9 +37,9 @@ export function addDestinationCommands(program: Command): void {
       if (!options.yes) {
         const { destinations } = await admin.get<Status>("status");
         const known = destinations[destination];
-        // The Worker refuses any other, and says why.
-        if (known?.configured === false) {
-          const events = count(known.pending, "event");
+        // The Worker refuses one that is still configured, and says why.
+        if (!known?.configured) {
+          const events = count(known?.pending ?? 0, "event");
           await confirm(`Give up delivering ${events} to ${destination}?`, options);
         }
       }
