@@ -299,6 +299,7 @@ describe("the cursor", TOGETHER, () => {
     await poll();
     feed.publish(lost, missed);
     feed.expire(lost);
+    await gateway.settled();
     await gateway.restart();
 
     assertHas(await poll(), { skipped: 1, duplicates: 1, accepted: 1, done: true });

@@ -54,7 +54,6 @@ describe("a tombstone", TOGETHER, () => {
     publishTombstones(feed, ...known, probb());
 
     assertHas(await poll(), { accepted: 1, duplicates: 12 });
-    await gateway.settled();
     await reconfigure({ backfill: "1h" });
     assertHas(await poll(), { accepted: 0, duplicates: 13 });
 
@@ -83,7 +82,6 @@ describe("a tombstone", TOGETHER, () => {
     publishTombstones(feed, known, unknown);
 
     await poll();
-    await gateway.settled();
     await reconfigure({ backfill: "1h" });
     await poll();
 

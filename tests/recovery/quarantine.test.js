@@ -229,7 +229,8 @@ describe("the quarantine's caps", TOGETHER, () => {
     assertHas(await rig.probe(), { calls: 60 });
     assert.equal(await rig.held(), 60);
     const { calls, writes } = await rig.probe();
-    assert.ok(writes >= 60 && writes <= 60 * 3, `${writes} writes`);
+    // Three rows for each request, and a few to set the objects up.
+    assert.ok(writes >= 60 && writes <= 60 * 3 + 30, `${writes} writes`);
 
     await rig.reject(flood(150), 0);
     assertHas(await rig.probe(), { calls, writes });

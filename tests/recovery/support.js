@@ -42,7 +42,11 @@ export async function startWithFeed(t, { table, dialect, unpolled, ...options } 
   const started = await startProbed(t, { ...options, secrets, sources: sourcesWith() });
 
   const poll = () => started.admin.post("sources/probb/poll");
-  const reconfigure = (changes) => started.gateway.restart({ sources: sourcesWith(changes) });
+  const reconfigure = async (changes) => {
+    // An attempt that the restart cut short would rightly be made again.
+    await started.gateway.settled();
+    await started.gateway.restart({ sources: sourcesWith(changes) });
+  };
   if (!unpolled) await poll();
   return { ...started, feed, poll, reconfigure };
 }
