@@ -1,31 +1,12 @@
 // The Worker's entry: hands each event from workerd to the Rust gateway.
 
 import * as core from "#wasm/worker/worker.js";
-import module from "#wasm/worker/worker_bg.wasm";
+import { surviving, watched } from "./instance.ts";
 import { edgeMemory, objectMemory } from "./memory.ts";
 import { readUpload } from "./upload.ts";
 
 /** The largest body, and room for the call that it comes with. */
 const LARGEST_CALL = 26 * 2 ** 20;
-
-core.initSync({ module });
-
-/**
- * Makes a Rust value on first use, and again after a panic, which replaces the wasm instance and
- * leaves every handle into it dangling.
- */
-function surviving<T>(make: () => T): () => T {
-  let value: T | undefined;
-  let instance: number | undefined;
-  return () => {
-    const current: number = core.__worker_init_state().instanceId;
-    if (value === undefined || instance !== current) {
-      value = make();
-      instance = current;
-    }
-    return value;
-  };
-}
 
 // Keyed by `env`, because Cloudflare may keep an isolate when only the bindings change.
 const gateways = new WeakMap<object, () => core.Gateway>();
@@ -39,20 +20,32 @@ function gatewayFor(env: object): core.Gateway {
   return gateway();
 }
 
+/** Every promise from Rust goes through here, so that none is left hanging by a panic. */
+function settled<T>(work: Promise<T>, env: object): Promise<T> {
+  // The dashboard's page is served by a future that waits for nothing.
+  const page = "https://gateway/admin";
+  return watched(work, () => gatewayFor(env).serve(new Request(page), "GET", page));
+}
+
 async function serve(request: Request, env: object, ctx: ExecutionContext): Promise<Response> {
   const { method, url } = request;
   const limit = gatewayFor(env).bodyLimit(method, url);
-  if (limit === undefined) return gatewayFor(env).serve(request, method, url);
+  if (limit === undefined) {
+    const answer: Response | Promise<Response> = gatewayFor(env).serve(request, method, url);
+    return answer instanceof Promise ? settled(answer, env) : answer;
+  }
 
   // The body is read here so that Rust can refuse a forgery in one synchronous call.
-  const upload = await readUpload(request, limit, edgeMemory);
+  const upload = await readUpload(request, limit, edgeMemory, ctx);
   let answer: Response | Promise<Response> | undefined;
   try {
     answer = gatewayFor(env).receive(request.headers, url, upload, ctx);
+    if (answer instanceof Promise) answer = settled(answer, env);
   } finally {
+    const release = (): void => upload.release();
     // Storing goes on if the sender hangs up, so that its memory is always given back.
-    if (answer instanceof Promise) ctx.waitUntil(answer.finally(() => upload.release()));
-    else upload.release();
+    if (answer instanceof Promise) ctx.waitUntil(answer.then(release, release));
+    else release();
   }
   return answer as Response | Promise<Response>;
 }
@@ -70,27 +63,29 @@ export default {
   },
 
   async scheduled(_controller: ScheduledController, env: object): Promise<void> {
-    await gatewayFor(env).patrol();
+    await settled(gatewayFor(env).patrol(), env);
   },
 };
 
 export class Inbox implements DurableObject {
   readonly #actor: () => core.Actor;
+  readonly #env: object;
 
   constructor(state: DurableObjectState, env: object) {
     this.#actor = surviving(() => gatewayFor(env).actor(state));
+    this.#env = env;
   }
 
   async fetch(request: Request): Promise<Response> {
     const upload = await readUpload(request, LARGEST_CALL, objectMemory);
     try {
-      return await this.#actor().call(upload);
+      return await settled(this.#actor().call(upload), this.#env);
     } finally {
       upload.release();
     }
   }
 
   async alarm(): Promise<void> {
-    await this.#actor().alarm();
+    await settled(this.#actor().alarm(), this.#env);
   }
 }

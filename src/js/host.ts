@@ -52,15 +52,24 @@ export function countRejection(
   env.ANALYTICS.writeDataPoint({ indexes: [source], blobs: [source, code], doubles: [1] });
 }
 
+const reservations = new Set<Claim>();
+
 export function reserveMemory(bytes: number): Claim | undefined {
   const claim = objectMemory.claim();
+  reservations.add(claim);
   if (objectMemory.grow(claim, bytes)) return claim;
-  objectMemory.release(claim);
+  releaseMemory(claim);
   return undefined;
 }
 
 export function releaseMemory(claim: Claim): void {
+  reservations.delete(claim);
   objectMemory.release(claim);
+}
+
+/** For when the wasm instance that held them is gone. */
+export function releaseReservations(): void {
+  for (const claim of reservations) releaseMemory(claim);
 }
 
 const ROLL_BACK = new Error("rolled back");
@@ -155,7 +164,10 @@ export async function exchange(
     if (!response) return { failure: "network" };
     const head = { status: response.status, headers: response.headers };
     if (replyLimit !== null) {
-      return { ...head, body: await readUpload(response, replyLimit, edgeMemory) };
+      const reply = await readUpload(response, replyLimit, edgeMemory);
+      // What is left unread would hold the connection.
+      if (reply.refusal) controller.abort();
+      return { ...head, body: reply };
     }
     response.body?.cancel().catch(() => {});
     return head;

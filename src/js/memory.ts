@@ -3,10 +3,13 @@
 const MIB = 2 ** 20;
 
 /** Bodies up to this size have room set aside for them. The rest is for a call's header. */
-const ORDINARY = MIB + 64 * 1024;
+export const ORDINARY = MIB + 64 * 1024;
 
-/** An upload that has run this long gives way even to a large one. */
+/** A large upload that has run this long gives way even to another large one. */
 const SLOW_MS = 3000;
+
+/** So does an ordinary one after this long, by when its deadline should have ended it. */
+const OVERDUE_MS = 12_000;
 
 /** workerd may drop a request without running its `finally`, so every claim also expires. */
 const ABANDONED_MS = 6 * 60_000;
@@ -60,7 +63,7 @@ export class Memory {
     for (const other of this.#claims) {
       if (other === claim) continue;
       const age = now - other.since;
-      const outranks = size <= ORDINARY || (age > SLOW_MS && other.bytes > ORDINARY);
+      const outranks = size <= ORDINARY || age > (other.bytes > ORDINARY ? SLOW_MS : OVERDUE_MS);
       if (age > ABANDONED_MS || (other.displace && outranks)) {
         other.displace?.();
         this.release(other);

@@ -1,6 +1,6 @@
 // Reads a body under a size limit, a deadline and the isolate's memory allowance.
 
-import type { Claim, Memory } from "./memory.ts";
+import { type Claim, type Memory, ORDINARY } from "./memory.ts";
 
 /** The deadline is this, plus a second for each MiB that has arrived. */
 const DEADLINE_MS = 10_000;
@@ -21,9 +21,12 @@ export class Upload {
   readonly #memory: Memory;
   readonly #claim: Claim;
 
-  constructor(memory: Memory) {
+  constructor(memory: Memory, onDisplaced: () => void) {
     this.#memory = memory;
-    this.#claim = memory.claim(() => this.refuse("overloaded"));
+    this.#claim = memory.claim(() => {
+      this.refuse("overloaded");
+      onDisplaced();
+    });
   }
 
   copyTo(target: Uint8Array): void {
@@ -63,44 +66,49 @@ export class Upload {
   }
 }
 
-/** Never rejects: a body that cannot be had comes back with a `refusal`. */
-export function readUpload(
+/**
+ * Never rejects: a body that cannot be had comes back with a `refusal`. Given the `invocation`, a
+ * long read outlives a sender that hangs up, and so gives back its memory at once.
+ */
+export async function readUpload(
   message: Request | Response,
   limit: number,
   memory: Memory,
+  invocation?: ExecutionContext,
 ): Promise<Upload> {
-  const upload = new Upload(memory);
+  const { promise: ended, resolve: end } = Promise.withResolvers<void>();
+  // A displaced upload must end now: while its read waits, it holds a buffer that is not charged.
+  // Another request does the displacing, and may touch nothing of this one's but a promise.
+  const upload = new Upload(memory, end);
   const declared = Number(message.headers.get("content-length") ?? Number.NaN);
   if (declared > limit) {
     upload.refuse("body_too_large");
-    return Promise.resolve(upload);
+    return upload;
   }
 
-  return new Promise((resolve) => {
-    const end = (refusal?: Refusal): void => {
-      clearTimeout(timer);
-      if (refusal) upload.refuse(refusal);
-      upload.finish();
-      resolve(upload);
-    };
-    let credited = 0;
-    const expire = (): void => {
-      const earned = Math.floor((upload.size - credited) / BYTES_PER_EXTRA_MS);
-      credited = upload.size;
-      if (earned > 100) timer = setTimeout(expire, earned);
-      else end("body_incomplete");
-    };
-    let timer = setTimeout(expire, DEADLINE_MS);
+  const breakOff = (): void => {
+    upload.refuse("body_incomplete");
+    end();
+  };
+  let credited = 0;
+  const expire = (): void => {
+    const earned = Math.floor((upload.size - credited) / BYTES_PER_EXTRA_MS);
+    credited = upload.size;
+    if (earned > 100) timer = setTimeout(expire, earned);
+    else breakOff();
+  };
+  let timer = setTimeout(expire, DEADLINE_MS);
 
-    const reading =
-      declared <= SMALLEST_PIECE
-        ? readWhole(message, declared, limit, upload)
-        : readPieces(message, limit, upload);
-    reading.then(
-      () => end(),
-      () => end("body_incomplete"),
-    );
-  });
+  if (declared <= SMALLEST_PIECE) {
+    readWhole(message, declared, limit, upload).then(end, breakOff);
+  } else {
+    readPieces(message, limit, upload).then(end, breakOff);
+    invocation?.waitUntil(ended);
+  }
+  await ended;
+  clearTimeout(timer);
+  upload.finish();
+  return upload;
 }
 
 /** The usual case, and much quicker than a stream reader. HTTP holds the body to its length. */
@@ -113,7 +121,10 @@ async function readPieces(message: Request | Response, limit: number, upload: Up
   while (reader) {
     const grown = Math.min(Math.max(upload.size, SMALLEST_PIECE), LARGEST_PIECE);
     // One byte past the limit is enough to refuse.
-    const wanted = Math.min(grown, limit + 1 - upload.size);
+    const toLimit = limit + 1 - upload.size;
+    // Reading ahead must not make an ordinary body count as a large one.
+    const toLarge = upload.size < ORDINARY ? ORDINARY - upload.size : grown;
+    const wanted = Math.min(grown, toLimit, toLarge);
     if (!upload.reserve(wanted)) return;
     const { done, value } = await reader.readAtLeast(wanted, new Uint8Array(wanted));
     if (value) upload.append(value, limit);
