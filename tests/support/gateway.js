@@ -33,6 +33,8 @@ const BODY_ROUTE = /^\/admin\/api\/events\/[^/]+\/body/;
  * - `vars`: further bindings, as text or JSON. `SOURCES` and `DESTINATIONS` given here go as they are.
  * - `services`: Workers by binding name, each with the origin's address in `env.ORIGIN_URL`.
  * - `wrapper`: an entry module that stands in for "./index.js" and may import it.
+ * - `flags`: compatibility flags beyond those of wrangler.toml.
+ * - `inspect`: opens V8's inspector at `gateway.inspectorUrl`, where `gc()` may be called.
  * - `worker`: the directory of another build to run.
  *
  * A module is given as its source text or a file URL.
@@ -73,6 +75,10 @@ class Gateway {
 
   get pid() {
     return this.#workerd?.pid;
+  }
+
+  get inspectorUrl() {
+    return `ws://127.0.0.1:${this.#workerd.ports.inspector}/gateway`;
   }
 
   /** Where the objects' databases lie. Touch them only while the gateway is killed. */
@@ -180,8 +186,14 @@ class Gateway {
       vars: { ...routing(options, this.#origin.url), ...secrets, ...options.vars },
       services: options.services ?? {},
       originUrl: this.#origin.url,
+      flags: options.flags ?? [],
+      inspect: options.inspect,
     });
-    this.#workerd = await startWorkerd(configArguments, { port: this.#port, lines: this.output });
+    this.#workerd = await startWorkerd(configArguments, {
+      port: this.#port,
+      lines: this.output,
+      inspect: options.inspect,
+    });
     this.#port = this.#workerd.ports.http;
   }
 

@@ -9,7 +9,8 @@ const MODULE_KINDS = { ".js": "esModule", ".wasm": "wasm" };
 export const NAMESPACE = "inbox";
 
 /** Writes a Cap'n Proto configuration into `directory`, and returns the arguments that serve it. */
-export function writeConfig(directory, { state, worker, wrapper, vars, services, originUrl }) {
+export function writeConfig(directory, options) {
+  const { state, worker, wrapper, vars, services, originUrl, flags, inspect } = options;
   mkdirSync(directory, { recursive: true });
   mkdirSync(state, { recursive: true });
 
@@ -35,6 +36,7 @@ export function writeConfig(directory, { state, worker, wrapper, vars, services,
         .filter(([, value]) => value !== undefined)
         .map(([name, value]) => variable(name, value)),
     ],
+    flags: [...(wrangler.compatibility_flags ?? []), ...flags],
     more: `
       durableObjectNamespaces = [(className = "Inbox", uniqueKey = "${NAMESPACE}", enableSql = true)],
       durableObjectStorage = (localDisk = "state"),`,
@@ -64,6 +66,7 @@ export function writeConfig(directory, { state, worker, wrapper, vars, services,
         (name = "loopback", network = (allow = ["127.0.0.1/32"])),
         ${[gateway, cron, ...others].join(",\n")}
       ],
+      v8Flags = ${JSON.stringify(inspect ? ["--expose-gc"] : [])},
       sockets = [
         (name = "http", http = (), service = "gateway"),
         (name = "cron", address = "127.0.0.1:0", http = (), service = "cron"),

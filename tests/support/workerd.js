@@ -11,9 +11,10 @@ process.on("exit", () => {
   for (const child of running) child.kill("SIGKILL");
 });
 
-/** Starts workerd, appends its output to `lines`, and resolves once both sockets listen. */
-export async function startWorkerd(configArguments, { port, lines }) {
+/** Starts workerd, appends its output to `lines`, and resolves once its sockets listen. */
+export async function startWorkerd(configArguments, { port, lines, inspect }) {
   const options = ["--experimental", "--verbose", "--control-fd=3"];
+  if (inspect) options.push("--inspector-addr=127.0.0.1:0");
   const socket = `--socket-addr=http=127.0.0.1:${port}`;
   const child = spawn(binary, ["serve", ...options, socket, ...configArguments], {
     stdio: ["ignore", "pipe", "pipe", "pipe"],
@@ -28,7 +29,8 @@ export async function startWorkerd(configArguments, { port, lines }) {
   for await (const line of createInterface({ input: child.stdio[3] })) {
     const message = JSON.parse(line);
     if (message.event === "listen") ports[message.socket] = message.port;
-    if (ports.http && ports.cron) break;
+    if (message.event === "listen-inspector") ports.inspector = message.port;
+    if (ports.http && ports.cron && (ports.inspector || !inspect)) break;
   }
   child.stdio[3].resume();
   if (!ports.http || !ports.cron) {

@@ -1,0 +1,24 @@
+// npm run test:long      the long forms of the reliability tests, the simulation and the fuzzers
+
+import { buildWorker } from "./build/worker.ts";
+import { installPackages } from "./setup/packages.mjs";
+import { provideRust } from "./setup/rust.ts";
+import { announce, run } from "./setup/shell.mjs";
+
+const TIMEOUT_MS = 60 * 60 * 1000;
+
+const long = { stdio: "inherit", env: { ...process.env, HOOKWARD_LONG: "1" } } as const;
+
+await buildWorker();
+installPackages("tests");
+
+announce("Running the reliability tests");
+const limits = ["--test-concurrency=1", `--test-timeout=${TIMEOUT_MS}`];
+run("node", ["--test", "--test-reporter=spec", ...limits, "tests/reliability/*.test.js"], long);
+
+provideRust();
+announce("Running the simulation");
+run("cargo", ["test", "--locked", "--release", "-p", "hookward-worker", "simulation"], long);
+
+announce("Fuzzing");
+run("npm", ["run", "--if-present", "fuzz"], long);

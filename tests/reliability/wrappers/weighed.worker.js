@@ -1,0 +1,22 @@
+// The real Worker. At /wrapper it collects garbage and gives the size of wasm's memory.
+
+let memory;
+WebAssembly.Instance = class extends WebAssembly.Instance {
+  constructor(...parts) {
+    super(...parts);
+    memory = this.exports.memory;
+  }
+};
+const { default: worker, Inbox } = await import("./index.js");
+
+export { Inbox };
+
+export default {
+  fetch(request, env, ctx) {
+    if (!request.url.endsWith("/wrapper")) return worker.fetch(request, env, ctx);
+    // Buffers are freed behind a collection, which the next one waits for.
+    gc();
+    gc();
+    return Response.json(memory.buffer.byteLength);
+  },
+};
