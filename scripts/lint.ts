@@ -8,7 +8,15 @@ import { PYTHON_LINTERS, provideVenv } from "./setup/python.ts";
 import { provideRustLinters, WASM_TARGET } from "./setup/rust.ts";
 import { announce, run } from "./setup/shell.mjs";
 
-const TYPESCRIPT_PROJECTS = ["pkg", "pkg/src/cli", "src/js", "dashboard", "scripts", "examples"];
+const TYPESCRIPT_PROJECTS = [
+  "pkg",
+  "pkg/src/cli",
+  "src/js",
+  "dashboard",
+  "scripts",
+  "examples",
+  "bench",
+];
 
 const flags = readFlags("js");
 
@@ -19,6 +27,7 @@ run("biome", ["check", "--error-on-warnings"]);
 buildAllWasm();
 await buildLibrary();
 installPackages("tests");
+installPackages("bench");
 for (const project of TYPESCRIPT_PROJECTS) {
   announce(`Checking types in ${project}`);
   run("tsc", ["--project", project]);
