@@ -11,6 +11,7 @@ import manifest from "../../package.json" with { type: "json" };
 import { announce, run } from "../setup/shell.mjs";
 import { bundle } from "./bundle.ts";
 import { type Files, readFiles, writeFiles } from "./files.ts";
+import { crateLicenses } from "./licenses.ts";
 import { buildWasm } from "./wasm.ts";
 
 const TSCONFIG = "pkg/tsconfig.json";
@@ -28,7 +29,9 @@ export async function buildLibrary(): Promise<void> {
   const esm = await bundleEntries("embedded");
   const workerd = await bundleEntries("static");
   const types = declarations();
-  writeFiles("dist/esm", new Map([...esm, ...types]));
+  // One copy serves all three, which hold the same wasm.
+  const licenses = ["THIRD-PARTY-LICENSES.txt", crateLicenses("hookward-wasm")] as const;
+  writeFiles("dist/esm", new Map([...esm, ...types, licenses]));
   writeFiles("dist/cjs", new Map([...toCommonJs(esm), ...types]));
   writeFiles("dist/workerd", new Map([...workerd, ...types]));
 

@@ -2,6 +2,7 @@ import { announce } from "../setup/shell.mjs";
 import { bundle, redirect } from "./bundle.ts";
 import { embedDashboard } from "./dashboard.ts";
 import { readFiles, writeFiles } from "./files.ts";
+import { crateLicenses } from "./licenses.ts";
 import { buildWasm } from "./wasm.ts";
 
 export async function buildWorker(): Promise<void> {
@@ -12,5 +13,6 @@ export async function buildWorker(): Promise<void> {
     tsconfig: "src/js/tsconfig.json",
     plugins: [redirect(/^hookward:host$/, "src/js/host.ts"), await embedDashboard()],
   });
+  files.set("THIRD-PARTY-LICENSES.txt", crateLicenses("hookward-worker"));
   writeFiles("dist/worker", new Map([...files, ...readFiles("pkg/worker")]));
 }

@@ -40,6 +40,9 @@ test("holds the build, the licences and the README, and no path of the builder's
 
   const outsideDist = [...files.keys()].filter((name) => !name.startsWith("dist/")).sort();
   assert.deepEqual(outsideDist, ["LICENSE-APACHE", "LICENSE-MIT", "README.md", "package.json"]);
+  for (const part of ["esm", "worker"]) {
+    assert.match(String(files.get(`dist/${part}/THIRD-PARTY-LICENSES.txt`)), /^ed25519-dalek \d/m);
+  }
   for (const [name, contents] of files) {
     for (const path of [root, join(homedir(), ".cargo")]) {
       assert.equal(contents.includes(path), false, `${name} holds ${path}`);
