@@ -33,7 +33,10 @@ test("a project from init takes a webhook to its origin under wrangler dev", asy
   rmSync(installed.path("node_modules"), { recursive: true });
 
   // The checkout's wrangler stands in for the project's, which is a large download.
-  await project.run("npm", ["install", "--omit=dev", "--prefer-offline", "--no-audit"], env);
+  const { devDependencies, ...manifest } = JSON.parse(readFileSync(project.path("package.json")));
+  assert.deepEqual(Object.keys(devDependencies), ["wrangler"]);
+  project.write({ "package.json": JSON.stringify(manifest) });
+  await project.run("npm", ["install", "--offline", "--no-audit"], env);
   const anyPort = ["--ip", "127.0.0.1", "--port", "0", "--inspector-port", "0"];
   const command = [`PATH=${env.PATH}`, "wrangler", "dev", ...anyPort];
   const url = await project.serve("env", command, /Ready on (http:\S+)\s/);

@@ -13,9 +13,6 @@ export const configOption = () =>
 export const envOption = () =>
   new Option("-e, --env <name>", "wrangler environment").env("CLOUDFLARE_ENV");
 
-export const secretFileOption = () =>
-  new Option("--secret-file <file>", "file that holds the signing secret");
-
 export const providerOption = () =>
   new Option("--provider <name>", "how the sender signs, such as probb").argParser(name);
 

@@ -4,21 +4,11 @@ import { createVerifier } from "../../index.ts";
 import { EXIT, misuse } from "../failure.ts";
 import { exchange, isLoopback, jsonOf, parseUrl, type Reply, showUrl } from "../http.ts";
 import { LARGEST_REQUEST, readBytes } from "../input.ts";
-import {
-  configOption,
-  envOption,
-  examples,
-  filled,
-  headerOption,
-  jsonOption,
-  name,
-  providerOption,
-  secretFileOption,
-} from "../options.ts";
+import { examples, filled, headerOption, jsonOption, name } from "../options.ts";
 import { applyHeaders } from "../requests/capture.ts";
 import { isPublicKey, schemeOf } from "../requests/presets.ts";
 import { makeSample } from "../requests/sample.ts";
-import { findSender, type Sender, type SenderOptions } from "../requests/sender.ts";
+import { findSender, type Sender, type SenderOptions, senderCommand } from "../requests/sender.ts";
 import { bad, good, type Line, printResult } from "../terminal/print.ts";
 import { clip, fields } from "../terminal/table.ts";
 
@@ -37,13 +27,9 @@ interface SendOptions extends SenderOptions {
 }
 
 export function addSend(program: Command): void {
-  program
-    .command("send")
+  senderCommand(program, "send")
     .summary("send a signed test webhook")
-    .description(
-      "Sign a sample event, or a file, as the sender would, and post it. The secret comes from " +
-        "--secret-file, HOOKWARD_SECRET, or the source's own in the environment or .dev.vars.",
-    )
+    .description("Sign a sample event, or a file, as the sender would, and post it.")
     .argument("[source]", "the source to post to (default: the project's only one)", name)
     .addOption(
       new Option("--url <url>", "the Worker, or any endpoint (default: wrangler dev)").env(
@@ -60,10 +46,6 @@ export function addSend(program: Command): void {
     .option("--type <type>", "the sample's event type (default: test)", filled)
     .option("--subject <subject>", "the report or job that the sample is about", filled)
     .addOption(headerOption())
-    .addOption(providerOption())
-    .addOption(secretFileOption())
-    .addOption(configOption())
-    .addOption(envOption())
     .addOption(jsonOption())
     .addHelpText(
       "after",

@@ -3,19 +3,9 @@ import { createVerifier, type RequestContext, type Verifier } from "../../index.
 import { EXIT, misuse } from "../failure.ts";
 import { parseUrl } from "../http.ts";
 import { LARGEST_REQUEST, readBytes } from "../input.ts";
-import {
-  configOption,
-  envOption,
-  examples,
-  headerOption,
-  jsonOption,
-  name,
-  parseTime,
-  providerOption,
-  secretFileOption,
-} from "../options.ts";
+import { examples, headerOption, jsonOption, name, parseTime } from "../options.ts";
 import { applyHeaders, type Capture, declaredLength, parseCapture } from "../requests/capture.ts";
-import { findSender, type SenderOptions } from "../requests/sender.ts";
+import { findSender, type SenderOptions, senderCommand } from "../requests/sender.ts";
 import { bad, good, printResult } from "../terminal/print.ts";
 import { fields } from "../terminal/table.ts";
 import { moment } from "../terminal/words.ts";
@@ -30,23 +20,15 @@ interface VerifyOptions extends SenderOptions {
 }
 
 export function addVerify(program: Command): void {
-  program
-    .command("verify")
+  senderCommand(program, "verify")
     .summary("say why a captured request passes or fails")
-    .description(
-      "Verify a captured request, and name the cause if it fails. The secret comes from " +
-        "--secret-file, HOOKWARD_SECRET, or the source's own in the environment or .dev.vars.",
-    )
+    .description("Verify a captured request, and name the cause if it fails.")
     .argument("[capture]", "a file of HTTP text: headers, a blank line, the body; - reads stdin")
     .option("--body <file>", "the body, if it was saved apart from the headers")
     .addOption(headerOption())
     .option("--at <time>", "when the request arrived: a time, or an age such as 2h (default: now)")
     .option("--url <url>", "the address that the sender called, for schemes that sign it")
     .option("--source <name>", "the project's source (default: told from the path)", name)
-    .addOption(providerOption())
-    .addOption(secretFileOption())
-    .addOption(configOption())
-    .addOption(envOption())
     .addOption(jsonOption())
     .addHelpText(
       "after",

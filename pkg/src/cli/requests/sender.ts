@@ -1,7 +1,9 @@
 // Works out which sender a command is about, and finds its secrets.
 
+import type { Command } from "@commander-js/extra-typings";
 import type { Provider, Scheme, VerifierOptions } from "../../index.ts";
 import { Failure, misuse } from "../failure.ts";
+import { configOption, envOption, providerOption } from "../options.ts";
 import { Project, type ProjectOptions } from "../project/project.ts";
 import { asTable, type Table, varAt } from "../project/values.ts";
 import { givenSecret } from "../secrets.ts";
@@ -20,6 +22,23 @@ export interface Sender {
   secretOrigin: string;
   usesLocalSecret: boolean;
   project: Project | undefined;
+}
+
+const HELP = `
+The secret comes from --secret-file, HOOKWARD_SECRET, or the source's own in the environment or
+.dev.vars.`;
+
+/** Adds a command that signs or verifies as a sender. */
+export function senderCommand(parent: Command, name: string) {
+  return parent
+    .command(name)
+    .optionsGroup("Sender:")
+    .addOption(providerOption())
+    .option("--secret-file <file>", "file that holds the signing secret")
+    .addOption(configOption())
+    .addOption(envOption())
+    .optionsGroup("Options:")
+    .addHelpText("after", HELP);
 }
 
 /** `path` is that of a request, from which the source can be told. */
