@@ -1,0 +1,5 @@
+-- 1b56c00def12b35b2b9801624d60db847cd5d34ac3a40a2e31b3e06615196a28.sqlite
+CREATE TABLE meta (key TEXT PRIMARY KEY, value TEXT NOT NULL) WITHOUT ROWID;
+INSERT INTO meta VALUES ('address', '{"gate":"audit"}');
+INSERT INTO meta VALUES ('format', '1');
+CREATE TABLE leases (ticket TEXT PRIMARY KEY, expires INTEGER NOT NULL) WITHOUT ROWID;
