@@ -10,4 +10,5 @@ run("biome", ["check", "--write", "--linter-enabled=false"]);
 if (!flags.js) {
   provideRustLinters();
   run("cargo", ["fmt", "--all"]);
+  run("cargo", ["fmt", "--manifest-path", "fuzz/Cargo.toml"]);
 }

@@ -18,6 +18,8 @@ const TYPESCRIPT_PROJECTS = [
   "bench",
 ];
 
+const FUZZ = ["--manifest-path", "fuzz/Cargo.toml"];
+
 const flags = readFlags("js");
 
 announce("Running Biome");
@@ -43,9 +45,12 @@ if (!flags.js) {
   provideRustLinters();
   announce("Running rustfmt");
   run("cargo", ["fmt", "--all", "--check"]);
+  run("cargo", ["fmt", "--check", ...FUZZ]);
   const clippy = ["clippy", "--locked", "--workspace", "--all-targets"];
   announce("Running clippy");
   run("cargo", [...clippy, "--", "--deny", "warnings"]);
+  const fuzzFlags = [...FUZZ, "--no-default-features", "--target-dir", "target"];
+  run("cargo", [...clippy, ...fuzzFlags, "--", "--deny", "warnings"]);
   announce("Running clippy for wasm");
   run("cargo", [...clippy, "--target", WASM_TARGET, "--", "--deny", "warnings"]);
 }
