@@ -105,7 +105,7 @@ describe("Cloudflare's limits", { concurrency: 2 }, () => {
       (event) => gateway.accept(event),
     );
 
-    // Events that race to a new shard each have it call the hub.
+    // Each of the eight events that race to a new shard may have it call the hub.
     await assertWithinLimits(t, gateway, "a first use", { excess: 2 });
 
     for (const name of names) await admin.post(`destinations/${name}/resume`);
