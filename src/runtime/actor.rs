@@ -1,9 +1,9 @@
 //! The Durable Object. It takes on the role that its calls are addressed to.
 
-use std::cell::RefCell;
 use std::rc::Rc;
 
 use js_sys::Promise;
+use tokio::sync::OnceCell;
 use wasm_bindgen::prelude::*;
 use wasm_bindgen_futures::future_to_promise;
 use worker::State;
@@ -50,20 +50,19 @@ impl Place {
     }
 }
 
-#[derive(Clone)]
 enum Role {
-    Hub(Rc<HubRole>),
+    Hub(HubRole),
     Shard(Rc<ShardRole>),
-    Source(Rc<SourceRole>),
-    Gate(Rc<GateRole>),
-    Quarantine(Rc<QuarantineRole>),
+    Source(SourceRole),
+    Gate(GateRole),
+    Quarantine(QuarantineRole),
 }
 
 #[wasm_bindgen]
 #[derive(Clone)]
 pub struct Actor {
     place: Rc<Place>,
-    role: Rc<RefCell<Option<Role>>>,
+    role: Rc<OnceCell<Role>>,
 }
 
 #[wasm_bindgen]
@@ -101,8 +100,7 @@ impl Actor {
         if let Some(refusal) = upload.refusal() {
             return Err(Fault::Unreachable(refusal));
         }
-        let known = self.role.borrow().clone();
-        let role = match known {
+        let role = match self.role.get() {
             Some(role) => role,
             None => {
                 // Opening may wait on the hub, so the frame is copied again afterwards.
@@ -123,8 +121,7 @@ impl Actor {
     }
 
     async fn ring(&self) -> Result<()> {
-        let known = self.role.borrow().clone();
-        let role = match known {
+        let role = match self.role.get() {
             Some(role) => role,
             None => match self.place.db.identify()? {
                 Some(address) => self.open(&address).await?,
@@ -143,16 +140,19 @@ impl Actor {
         }
     }
 
-    async fn open(&self, address: &Address) -> Result<Role> {
+    /// Calls that race to a new object wait for one opening.
+    async fn open(&self, address: &Address) -> Result<&Role> {
+        self.role.get_or_try_init(|| self.take_role(address)).await
+    }
+
+    async fn take_role(&self, address: &Address) -> Result<Role> {
         let place = self.place.clone();
-        let role = match address {
+        Ok(match address {
             Address::Hub => Role::Hub(HubRole::open(place)?),
             Address::Shard(id) => Role::Shard(ShardRole::open(place, id).await?),
             Address::Source(name) => Role::Source(SourceRole::open(place, name)?),
             Address::Gate(name) => Role::Gate(GateRole::open(place, name)?),
             Address::Quarantine(name) => Role::Quarantine(QuarantineRole::open(place, name)?),
-        };
-        // Another call may have opened it while this one waited.
-        Ok(self.role.borrow_mut().get_or_insert(role).clone())
+        })
     }
 }

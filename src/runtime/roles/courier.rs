@@ -36,13 +36,14 @@ pub async fn deliver(shard: Rc<ShardRole>, mut attempt: Attempt) {
         }
     };
     drop(reservation);
+    // While the attempt still holds its place among the shard's connections.
+    if let Some(permit) = attempt.permit.take() {
+        shard.place.settings.leave_gate(permit).await;
+    }
 
     match shard.tell(|inbox, cx| inbox.complete(cx, &attempt, answer)) {
         Ok(completion) => report(source, &attempt, answer.outcome, &completion),
         Err(fault) => log::fault(Some(source), &fault),
-    }
-    if let Some(permit) = attempt.permit.take() {
-        shard.place.settings.leave_gate(permit).await;
     }
 }
 

@@ -23,13 +23,9 @@ pub struct GateRole {
 }
 
 impl GateRole {
-    pub fn open(place: Rc<Place>, destination: &str) -> Result<Rc<Self>> {
+    pub fn open(place: Rc<Place>, destination: &str) -> Result<Self> {
         place.set_up(&Address::Gate(destination.to_owned()), gate::SCHEMA)?;
-        Ok(Rc::new(Self {
-            gate: Gate(place.db.clone()),
-            queue: Mutex::new(()),
-            vacancy: Notify::new(),
-        }))
+        Ok(Self { gate: Gate(place.db.clone()), queue: Mutex::new(()), vacancy: Notify::new() })
     }
 
     pub async fn answer(&self, call: GateCall) -> Result<Reply> {

@@ -25,9 +25,9 @@ pub struct HubRole {
 }
 
 impl HubRole {
-    pub fn open(place: Rc<Place>) -> Result<Rc<Self>> {
+    pub fn open(place: Rc<Place>) -> Result<Self> {
         place.set_up(&Address::Hub, hub::SCHEMA)?;
-        Ok(Rc::new(Self { hub: Hub::open(place.db.clone()), place, patrolling: Mutex::new(()) }))
+        Ok(Self { hub: Hub::open(place.db.clone()), place, patrolling: Mutex::new(()) })
     }
 
     pub async fn answer(&self, call: HubCall) -> Result<Reply> {

@@ -25,9 +25,9 @@ pub struct QuarantineRole {
 }
 
 impl QuarantineRole {
-    pub fn open(place: Rc<Place>, name: &str) -> Result<Rc<Self>> {
+    pub fn open(place: Rc<Place>, name: &str) -> Result<Self> {
         place.set_up(&Address::Quarantine(name.to_owned()), quarantine::SCHEMA)?;
-        Ok(Rc::new(Self { quarantine: Quarantine(place.db.clone()), place, name: name.to_owned() }))
+        Ok(Self { quarantine: Quarantine(place.db.clone()), place, name: name.to_owned() })
     }
 
     pub async fn answer(&self, call: QuarantineCall, body: &[u8]) -> Result<Reply> {

@@ -29,9 +29,7 @@ impl ShardRole {
         if !place.is_set_up()? {
             let join = HubCall::Join { shard: id.clone() };
             let membership = place.settings.ask_hub(join).await?;
-            if !place.is_set_up()? {
-                Inbox::create(&place.db, &Address::Shard(id.clone()), membership)?;
-            }
+            Inbox::create(&place.db, &Address::Shard(id.clone()), membership)?;
         }
         let inbox = RefCell::new(Inbox::open(place.db.clone(), &id.source));
         Ok(Rc::new(Self { place, id: id.clone(), inbox }))

@@ -3,7 +3,6 @@
 
 use std::rc::Rc;
 
-use futures_util::future::join;
 use hookward_config::{Millis, SECOND, Source};
 use tokio::sync::Mutex;
 
@@ -34,10 +33,10 @@ pub struct SourceRole {
 }
 
 impl SourceRole {
-    pub fn open(place: Rc<Place>, name: &str) -> Result<Rc<Self>> {
+    pub fn open(place: Rc<Place>, name: &str) -> Result<Self> {
         place.set_up(&Address::Source(name.to_owned()), expectations::SCHEMA)?;
         let expectations = Expectations(place.db.clone());
-        Ok(Rc::new(Self { place, name: name.to_owned(), expectations, polling: Mutex::new(()) }))
+        Ok(Self { place, name: name.to_owned(), expectations, polling: Mutex::new(()) })
     }
 
     pub async fn answer(&self, call: SourceCall) -> Result<Reply> {
@@ -64,15 +63,11 @@ impl SourceRole {
     pub async fn ring(&self) -> Result<()> {
         // Once the source is mended, the cron sets the alarm again.
         let Some(source) = self.place.settings.config.source(&self.name) else { return Ok(()) };
-        let poll = async {
-            match self.next_poll(source)? {
-                Some(due) if due <= host::now() => {
-                    self.poll(source, Tally::default()).await.map(drop)
-                }
-                _ => Ok(()),
-            }
+        let checked = self.check_expectations(source).await;
+        let polled = match self.next_poll(source)? {
+            Some(due) if due <= host::now() => self.poll(source, Tally::default()).await.map(drop),
+            _ => Ok(()),
         };
-        let (polled, checked) = join(poll, self.check_expectations(source)).await;
         let fault =
             polled.and(checked).inspect_err(|fault| log::fault(Some(&self.name), fault)).err();
         self.arm(source, fault.map_or(0, |_| host::now() + RETRY)).await
