@@ -28,5 +28,5 @@ for (const target of chosen.length > 0 ? chosen : targets) {
   // The code has no `unsafe` for a sanitizer to check, and without one stable Rust will do.
   const command = ["fuzz", "run", "--sanitizer", "none", target, corpus, seeds];
   const limits = [`-max_total_time=${seconds}`, "-timeout=10", "-print_final_stats=1"];
-  run("cargo", [...command, "--", ...limits, "-verbosity=0"]);
+  run("cargo", [...command, "--", ...limits, "-verbosity=0", "-print_funcs=0"]);
 }

@@ -62,7 +62,8 @@ pub struct Work {
     pub attempts: Vec<Attempt>,
     /// Lanes for which to ask the destination's gate, and pass its answer to [`Inbox::permit`].
     pub permits_wanted: Vec<String>,
-    pub permit_unused: Option<Permit>,
+    /// A permit to give back, after which its lane is passed to [`Inbox::permit`] with none.
+    pub permit_unused: Option<(String, Permit)>,
     /// An erasure to hand to the hub, and then to [`Inbox::order_taken`].
     pub order: Option<Job>,
     /// The time to set the alarm to, if it has to change.
@@ -78,10 +79,10 @@ impl Inbox {
             Ok(next_due) => (next_due, None),
             Err(fault) => (None, Some(fault)),
         };
+        self.give_back_permit();
         let watchdog = (fault.is_some() || !self.flights.is_empty()).then_some(cx.now + WATCHDOG);
         let deadline = [next_due, watchdog, self.purge_at].into_iter().flatten().min();
         Work {
-            permit_unused: self.permit.take(),
             alarm: deadline.and_then(|deadline| self.alarm.ring_by(deadline, cx.now)),
             fault,
             ..std::mem::take(&mut self.work)
@@ -91,7 +92,19 @@ impl Inbox {
     /// The gate has answered for a lane, with a permit or without.
     pub fn permit(&mut self, lane: &str, permit: Option<Permit>) {
         self.flights.end(lane, ASKING);
-        self.permit = permit;
+        self.permit = permit.map(|permit| (lane.to_owned(), permit));
+    }
+
+    fn has_permit(&self, lane: &str) -> bool {
+        self.permit.as_ref().is_some_and(|(its_lane, _)| its_lane == lane)
+    }
+
+    /// Giving it back takes the connection that asking for it had.
+    fn give_back_permit(&mut self) {
+        if let Some((lane, permit)) = self.permit.take() {
+            self.flights.start(&lane, ASKING);
+            self.work.permit_unused = Some((lane, permit));
+        }
     }
 
     pub(super) fn launch(&mut self, attempts: Vec<Attempt>) {
@@ -133,9 +146,12 @@ impl Inbox {
             .map(|(name, lane)| (name.clone(), self.share(cx, &ledger, name), lane.breaker.clone()))
             .collect();
         self.ledger = Some(ledger);
-        lanes.sort_by_key(|(name, ..)| self.flights.turn(name));
+        lanes.sort_by_key(|(name, ..)| (!self.has_permit(name), self.flights.turn(name)));
 
         for (lane, share, breaker) in lanes {
+            if !self.has_permit(&lane) {
+                self.give_back_permit();
+            }
             let room = self.flights.room(&lane, share);
             wakes.push(match self.usable(cx, &lane) {
                 // A deploy that mends it tells nobody.
@@ -179,7 +195,7 @@ impl Inbox {
 
         let is_gated = destination.max_in_flight.is_some();
         if is_gated {
-            if self.permit.as_ref().is_none_or(|permit| permit.destination != destination.name) {
+            if !self.has_permit(lane) {
                 self.ask_gate(lane);
                 return Ok(None);
             }
@@ -190,7 +206,7 @@ impl Inbox {
             claims.filter_map(Result::transpose).collect::<Result<Vec<_>>>()
         })?;
         if let (true, Some(attempt)) = (is_gated, attempts.first_mut()) {
-            attempt.permit = self.permit.take();
+            attempt.permit = self.permit.take().map(|(_, permit)| permit);
         }
 
         let (started, claimed) = (attempts.len(), due.len());

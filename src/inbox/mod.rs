@@ -58,8 +58,8 @@ pub struct Inbox {
     purge_at: Option<Time>,
     /// What `poll` has yet to hand out.
     work: Work,
-    /// A permit from a destination's gate that the next `poll` uses or gives back.
-    permit: Option<Permit>,
+    /// A lane's permit from its gate, which the next `poll` uses or gives back.
+    permit: Option<(String, Permit)>,
     /// When an erasure order may next be sent to the hub.
     order_at: Time,
 }

@@ -20,19 +20,12 @@ function gatewayFor(env: object): core.Gateway {
   return gateway();
 }
 
-/** Every promise from Rust goes through here, so that none is left hanging by a panic. */
-function settled<T>(work: Promise<T>, env: object): Promise<T> {
-  // The dashboard's page is served by a future that waits for nothing.
-  const page = "https://gateway/admin";
-  return watched(work, () => gatewayFor(env).serve(new Request(page), "GET", page));
-}
-
 async function serve(request: Request, env: object, ctx: ExecutionContext): Promise<Response> {
   const { method, url } = request;
   const limit = gatewayFor(env).bodyLimit(method, url);
   if (limit === undefined) {
     const answer: Response | Promise<Response> = gatewayFor(env).serve(request, method, url);
-    return answer instanceof Promise ? settled(answer, env) : answer;
+    return answer instanceof Promise ? watched(answer) : answer;
   }
 
   // The body is read here so that Rust can refuse a forgery in one synchronous call.
@@ -40,7 +33,7 @@ async function serve(request: Request, env: object, ctx: ExecutionContext): Prom
   let answer: Response | Promise<Response> | undefined;
   try {
     answer = gatewayFor(env).receive(request.headers, url, upload, ctx);
-    if (answer instanceof Promise) answer = settled(answer, env);
+    if (answer instanceof Promise) answer = watched(answer);
   } finally {
     const release = (): void => upload.release();
     // Storing goes on if the sender hangs up, so that its memory is always given back.
@@ -63,29 +56,27 @@ export default {
   },
 
   async scheduled(_controller: ScheduledController, env: object): Promise<void> {
-    await settled(gatewayFor(env).patrol(), env);
+    await watched(gatewayFor(env).patrol());
   },
 };
 
 export class Inbox implements DurableObject {
   readonly #actor: () => core.Actor;
-  readonly #env: object;
 
   constructor(state: DurableObjectState, env: object) {
     this.#actor = surviving(() => gatewayFor(env).actor(state));
-    this.#env = env;
   }
 
   async fetch(request: Request): Promise<Response> {
     const upload = await readUpload(request, LARGEST_CALL, objectMemory);
     try {
-      return await settled(this.#actor().call(upload), this.#env);
+      return await watched(this.#actor().call(upload));
     } finally {
       upload.release();
     }
   }
 
   async alarm(): Promise<void> {
-    await settled(this.#actor().alarm(), this.#env);
+    await watched(this.#actor().alarm());
   }
 }

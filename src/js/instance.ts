@@ -37,10 +37,10 @@ export function surviving<T>(make: () => T): () => T {
  * Settles as a promise from Rust does, or rejects if it no longer can.
  *
  * A panic drops every future. Worse, when workerd stops a script, as it does at the CPU limit,
- * nothing panics, yet no future may ever run again. `pulse` must start one that waits for nothing:
- * if that has not ended by the next check, the instance is replaced.
+ * nothing panics, yet no future may ever run again. So each check starts one that waits for
+ * nothing, and if that has not ended by the next, the instance is replaced.
  */
-export async function watched<T>(work: Promise<T>, pulse: () => Promise<unknown>): Promise<T> {
+export async function watched<T>(work: Promise<T>): Promise<T> {
   const instance = latest;
   const { promise, resolve, reject } = Promise.withResolvers<T>();
   let isPulseDue = false;
@@ -51,7 +51,7 @@ export async function watched<T>(work: Promise<T>, pulse: () => Promise<unknown>
     const beat = (): void => {
       isPulseDue = false;
     };
-    pulse().then(beat, beat);
+    core.pulse().then(beat, beat);
   }, CHECK_EVERY_MS);
   work.then(resolve, reject);
   try {

@@ -137,6 +137,12 @@ impl Gateway {
     }
 }
 
+/// A future that ends at once, by which `js/instance.ts` tells that futures still run.
+#[wasm_bindgen]
+pub fn pulse() -> Promise {
+    future_to_promise(async { Ok(JsValue::UNDEFINED) })
+}
+
 /// The path of a URL that workerd has already normalised.
 fn path_of(url: &str) -> &str {
     let after_scheme = url.split_once("://").map_or(url, |(_, rest)| rest);

@@ -30,14 +30,11 @@ const RUNS_EACH_DAY = (24 * 60) / 5;
 const startMetered = (t, options) =>
   startGateway(t, { admin: true, wrapper: wrapperNamed("metered"), ...options });
 
-/**
- * Judges all that has happened since the last time, and gives the highest counts. `excess` is how
- * many calls to other objects are known to queue behind the six connections.
- */
-async function assertWithinLimits(t, gateway, what, { excess = 0 } = {}) {
+/** Judges all that has happened since the last time, and gives the highest counts. */
+async function assertWithinLimits(t, gateway, what) {
   const { most } = await tellWrapper(gateway);
   t.diagnostic(`${what}: ${JSON.stringify(most)}`);
-  for (const [name, limit] of Object.entries({ ...LIMITS, connections: 6 + excess })) {
+  for (const [name, limit] of Object.entries(LIMITS)) {
     assert.ok((most[name] ?? 0) <= limit, `${what}: ${name} reached ${most[name]}`);
   }
   return most;
@@ -106,14 +103,14 @@ describe("Cloudflare's limits", { concurrency: 2 }, () => {
     );
 
     // Each of the eight events that race to a new shard may have it call the hub.
-    await assertWithinLimits(t, gateway, "a first use", { excess: 2 });
+    await assertWithinLimits(t, gateway, "a first use");
 
     for (const name of names) await admin.post(`destinations/${name}/resume`);
     // Asking for the status would renew the shard's allowance.
     await origin.received(240);
 
     // Giving back a lease does not wait for a connection.
-    const most = await assertWithinLimits(t, gateway, "a backlog", { excess: 3 });
+    const most = await assertWithinLimits(t, gateway, "a backlog");
     assert.equal(most.externalConnections, 6);
   });
 
@@ -148,7 +145,7 @@ describe("Cloudflare's limits", { concurrency: 2 }, () => {
     await gateway.logged({ decision: "notice" });
 
     // The poll and the check of expectations each make six calls at a time.
-    assert.ok((await assertWithinLimits(t, gateway, "the feed", { excess: 6 })).internal >= 300);
+    assert.ok((await assertWithinLimits(t, gateway, "the feed")).internal >= 300);
   });
 
   test("an idle deployment fits well inside the free plan", async (t) => {

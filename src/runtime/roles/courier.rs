@@ -11,7 +11,7 @@ use crate::delivery::hop::{self, Parcel};
 use crate::delivery::retry::Verdict;
 use crate::delivery::{Answer, Outcome};
 use crate::fault::{Fault, Result};
-use crate::inbox::{Attempt, Completion};
+use crate::inbox::{Attempt, Completion, Permit};
 use crate::job::Job;
 use crate::protocol::HubCall;
 use crate::runtime::host::{self, Reservation};
@@ -59,6 +59,11 @@ pub async fn fetch_permit(shard: Rc<ShardRole>, lane: String) {
         host::sleep(SECOND).await;
     }
     shard.tell(|inbox, _| inbox.permit(&lane, entered.ok().flatten()));
+}
+
+pub async fn return_permit(shard: Rc<ShardRole>, lane: String, permit: Permit) {
+    shard.place.settings.leave_gate(permit).await;
+    shard.tell(|inbox, _| inbox.permit(&lane, None));
 }
 
 pub async fn hand_over(shard: Rc<ShardRole>, job: Job) {

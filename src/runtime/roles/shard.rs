@@ -126,9 +126,8 @@ impl ShardRole {
         for lane in work.permits_wanted {
             state.wait_until(courier::fetch_permit(self.clone(), lane));
         }
-        if let Some(permit) = work.permit_unused {
-            let settings = self.place.settings.clone();
-            state.wait_until(async move { settings.leave_gate(permit).await });
+        if let Some((lane, permit)) = work.permit_unused {
+            state.wait_until(courier::return_permit(self.clone(), lane, permit));
         }
         if let Some(job) = work.order {
             state.wait_until(courier::hand_over(self.clone(), job));

@@ -197,11 +197,16 @@ impl<'a> World<'a> {
         }
         object.waiting_at_gate.extend(work.permits_wanted);
         object.order = work.order.or(object.order.take());
-        if let Some(permit) = work.permit_unused {
-            self.gate.leave(&permit.ticket).unwrap();
-        }
         work.attempts.into_iter().try_for_each(|attempt| self.request(shard, attempt))?;
+        if let Some((lane, permit)) = work.permit_unused {
+            self.gate.leave(&permit.ticket).unwrap();
+            self.report_permit(shard, &lane, None)?;
+        }
         Ok(value)
+    }
+
+    fn report_permit(&mut self, shard: usize, lane: &str, permit: Option<Permit>) -> Outcomes {
+        self.tell(shard, |inbox, _| inbox.permit(lane, permit))
     }
 
     fn request(&mut self, shard: usize, attempt: Attempt) -> Outcomes {
@@ -310,7 +315,7 @@ impl<'a> World<'a> {
                     Entry::FullUntil(_) => self.objects[shard].waiting_at_gate.push(lane),
                     Entry::Admitted => {
                         let permit = Permit { destination: lane.clone(), ticket, expires_at };
-                        self.tell(shard, |inbox, _| inbox.permit(&lane, Some(permit)))?;
+                        self.report_permit(shard, &lane, Some(permit))?;
                     }
                 }
             }
