@@ -21,4 +21,4 @@ announce("Running the simulation");
 run("cargo", ["test", "--locked", "--release", "-p", "hookward-worker", "simulation"], long);
 
 announce("Fuzzing");
-run("npm", ["run", "--if-present", "fuzz"], long);
+run("npm", ["run", "fuzz"], long);

@@ -17,7 +17,6 @@ import {
 /** `external` and `internal` are the free plan's subrequests, to the internet and to objects. */
 const LIMITS = {
   connections: 6,
-  externalConnections: 6,
   external: 50,
   internal: 1000,
   parameters: 100,
@@ -102,16 +101,14 @@ describe("Cloudflare's limits", { concurrency: 2 }, () => {
       (event) => gateway.accept(event),
     );
 
-    // Each of the eight events that race to a new shard may have it call the hub.
     await assertWithinLimits(t, gateway, "a first use");
 
     for (const name of names) await admin.post(`destinations/${name}/resume`);
     // Asking for the status would renew the shard's allowance.
     await origin.received(240);
 
-    // Giving back a lease does not wait for a connection.
     const most = await assertWithinLimits(t, gateway, "a backlog");
-    assert.equal(most.externalConnections, 6);
+    assert.equal(most.connections, 6);
   });
 
   test("a body of many rows, and a bulk replay", async (t) => {
@@ -119,9 +116,8 @@ describe("Cloudflare's limits", { concurrency: 2 }, () => {
       sources: { github: {}, probb: { shards: 1 } },
     });
     await gateway.accept(await githubOfSize(5 * MIB));
-    await gateway.accept(probb());
     await inParallel(
-      times(119, () => probb()),
+      times(120, () => probb()),
       8,
       (event) => gateway.accept(event),
     );
@@ -144,7 +140,6 @@ describe("Cloudflare's limits", { concurrency: 2 }, () => {
     await gateway.logged({ decision: "polled", done: true });
     await gateway.logged({ decision: "notice" });
 
-    // The poll and the check of expectations each make six calls at a time.
     assert.ok((await assertWithinLimits(t, gateway, "the feed")).internal >= 300);
   });
 

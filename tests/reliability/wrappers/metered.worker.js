@@ -16,18 +16,17 @@ function note(name, value) {
 
 /** One for each invocation of the Worker, and one for each object. */
 const meters = new AsyncLocalStorage();
-const newMeter = () => ({ connections: 0, externalConnections: 0, external: 0, internal: 0 });
+const newMeter = () => ({ connections: 0, external: 0, internal: 0 });
 
 /** A connection counts until its response's headers have come. */
 async function subrequest(kind, send) {
   const meter = meters.getStore();
   note(kind, ++meter[kind]);
-  const gauges = kind === "external" ? ["connections", "externalConnections"] : ["connections"];
-  for (const gauge of gauges) note(gauge, ++meter[gauge]);
+  note("connections", ++meter.connections);
   try {
     return await send();
   } finally {
-    for (const gauge of gauges) meter[gauge] -= 1;
+    meter.connections -= 1;
   }
 }
 
