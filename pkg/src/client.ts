@@ -46,7 +46,7 @@ export async function expectEvent(
 ): Promise<{ source: string; subject: string; dueAt: Date }> {
   const { gateway, token, source, subject, within, signal } = expectation;
   const url = routeOf(gateway);
-  const headers = new Headers(expectation.headers);
+  const headers = checkHeaders(expectation.headers);
   headers.set("authorization", `Bearer ${checkToken(token)}`);
   headers.set("content-type", "application/json");
 
@@ -87,4 +87,13 @@ function checkToken(token: string | undefined): string {
   const trimmed = typeof token === "string" ? token.trim() : "";
   if (/^[ -~]+$/.test(trimmed)) return trimmed;
   throw new ConfigError("invalid_secret", "the token is unset, empty or not printable ASCII");
+}
+
+function checkHeaders(headers: Expectation["headers"]): Headers {
+  try {
+    return new Headers(headers);
+  } catch {
+    // The runtime's own message quotes the value, which may be a secret.
+    throw new ConfigError("invalid_config", "headers holds a name or value that HTTP cannot carry");
+  }
 }

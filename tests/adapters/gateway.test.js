@@ -91,5 +91,9 @@ test("expectEvent tells the Worker from whatever else answers", async (t) => {
   for (const token of [undefined, "two\nlines"]) {
     await assert.rejects(call({ token }), { code: "invalid_secret" });
   }
+  await assert.rejects(call({ headers: { "cf-access-client-secret": "two\nlines" } }), {
+    code: "invalid_config",
+    message: "headers holds a name or value that HTTP cannot carry",
+  });
   await assert.rejects(call({ gateway: "localhost:8787" }), { code: "invalid_config" });
 });
