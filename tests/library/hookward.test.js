@@ -65,11 +65,13 @@ test("labels cannot move to another delivery, or hide in one another", () => {
   );
 });
 
-test("hookward-signature is required", () => {
-  assert.throws(
-    () => verifier.verify(BODY, standardHeaders(BODY), AT),
-    failure("missing_header", /hookward-signature/),
-  );
+test("hookward-signature is required, before the time is checked", () => {
+  for (const t of [T, T - 301]) {
+    assert.throws(
+      () => verifier.verify(BODY, standardHeaders(BODY, { t }), AT),
+      failure("missing_header", /hookward-signature/),
+    );
+  }
 });
 
 test("an origin with either secret accepts a delivery signed during a rotation", () => {

@@ -149,6 +149,21 @@ test("Linear's time is read from the body only once that is proven", () => {
   assert.throws(() => verify(untimed, { secret: "another" }), mismatch);
 });
 
+test("a time inside Twitch's body cannot stand for the signed one", () => {
+  const followedAt = new Date().toISOString();
+  const [start, end] = ['{"event":{"followed_at":"', '"}}'];
+  const request = signedRequest("twitch", { body: start + followedAt + end });
+  verify(request);
+
+  const [id, time] = ["twitch-eventsub-message-id", "twitch-eventsub-message-timestamp"];
+  const headers = {
+    ...request.headers,
+    [id]: request.headers[id] + request.headers[time] + start,
+    [time]: followedAt,
+  };
+  assert.throws(() => verify({ ...request, body: end, headers }), failure("malformed_header"));
+});
+
 describe("a signed URL", () => {
   const PUBLIC = "https://hooks.example.com/square";
 
@@ -189,6 +204,23 @@ describe("a signed URL", () => {
     const request = signedRequest("hubspot", { url: `${PUBLIC}?a=:/?@!$'()*,;%20` });
     verify({ ...request, url: `${PUBLIC}?a=%3A%2F%3F%40%21%24%27%28%29%2A%2C%3B%20` });
     assert.throws(() => verify({ ...request, url: `${PUBLIC}?a=:/?@!$'()*,; ` }), mismatch);
+  });
+
+  test("cannot trade bytes with the body that follows it", () => {
+    const url = `${PUBLIC}?tag=a&tenant=1`;
+    for (const [provider, body] of [
+      ["square", '{"event_id":"1"}'],
+      ["hubspot", '[{"eventId":1}]'],
+    ]) {
+      const request = signedRequest(provider, { url, body });
+      const signed = url + body;
+      for (let cut = PUBLIC.length; cut <= signed.length; cut++) {
+        const recut = () =>
+          verify({ ...request, url: signed.slice(0, cut), body: signed.slice(cut) });
+        if (cut === url.length) recut();
+        else assert.throws(recut, mismatch, `${provider}: ${signed.slice(cut)}`);
+      }
+    }
   });
 
   test("and HubSpot's time cannot trade a byte with the body", () => {

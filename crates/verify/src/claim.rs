@@ -4,13 +4,15 @@ use std::borrow::Cow;
 
 use crate::limits::{MAX_PUBLIC_KEY_SIGNATURES, MAX_SIGNATURES, MAX_TIMESTAMPS};
 use crate::scheme::{Encoding, Scheme, TimePlace, Timestamp};
-use crate::{Error, Headers};
+use crate::{Error, Headers, labels};
 
 pub(crate) struct Claim<'h> {
     /// The ID header, if the scheme signs it.
     pub(crate) id: Option<Cow<'h, str>>,
     /// The signatures for each of the scheme's methods, in order.
     pub(crate) signatures: Vec<Vec<Vec<u8>>>,
+    /// The entries of `hookward-signature`, if the scheme has that header.
+    pub(crate) label_signatures: Option<Vec<Vec<u8>>>,
     /// The times that are within the tolerance. Empty if the scheme has no time in a header.
     pub(crate) times: Vec<Time>,
 }
@@ -50,6 +52,8 @@ impl<'h> Claim<'h> {
             signatures(name, &listed, &method.prefix, header.encoding, limit)
         });
         let signatures = signatures.collect::<Result<_, _>>()?;
+        let label_signatures = scheme.hookward_labels.then(|| labels::signatures(headers));
+        let label_signatures = label_signatures.transpose()?;
 
         let times = match (&scheme.timestamp, &time_header) {
             (Some(timestamp), Some((name, value))) => {
@@ -60,16 +64,19 @@ impl<'h> Claim<'h> {
             }
             _ => Vec::new(),
         };
-        Ok(Self { id, signatures, times })
+        Ok(Self { id, signatures, label_signatures, times })
     }
 }
 
-/// Dots alone divide `{id}.{timestamp}.{body}`. If a body holds `.<a time>.`, a forger could move
-/// all that precedes it into the ID, and have the rest pass as a body. Such an ID holds the start of
-/// the JSON, which no real one does.
+/// Dots alone divide `{id}.{timestamp}.{body}`, and nothing divides Twitch's parts. If a body holds
+/// a time, a forger could move all that precedes it into the ID, and have the rest pass as a body.
+/// Such an ID holds the end of a time and then the start of the JSON, which no real one does.
 fn signed_id<'h>(scheme: &Scheme, headers: &'h dyn Headers) -> Result<Cow<'h, str>, Error> {
     let id = scheme.id.header.require(headers)?;
-    let holds_body = |window: &[u8]| matches!(window, [b'0'..=b'9', b'.', b'{' | b'[']);
+    let holds_body = |window: &[u8]| match window {
+        [b'0'..=b'9' | b'Z', rest @ ..] => matches!(rest, b".{" | b".[" | b"{\"" | b"[{"),
+        _ => false,
+    };
     if id.as_bytes().windows(3).any(holds_body) {
         return Err(Error::malformed_header(
             scheme.id.header.preferred(),

@@ -4,7 +4,7 @@ use crate::claim::Claim;
 use crate::key::Key;
 use crate::message::{Message, Values};
 use crate::scheme::{Part, Scheme, Template, TimePlace, Timestamp};
-use crate::{Body, Code, Error, HostedRequest, Sender, envelope, labels, twilio};
+use crate::{Body, Code, Error, HostedRequest, Sender, envelope, labels, twilio, url};
 
 /// What a matching signature establishes.
 #[derive(Clone, Copy)]
@@ -24,8 +24,6 @@ pub(crate) fn prove(
     let scheme = &*sender.scheme;
     check_size(scheme, request.body)?;
     let claim = Claim::read(scheme, request.headers, now_ms)?;
-    let label_signatures = scheme.hookward_labels.then(|| labels::signatures(request.headers));
-    let label_signatures = label_signatures.transpose()?;
 
     let url = sender.signed_url(request.url)?;
     let twilio_form = scheme.signs(&Part::TwilioForm).then(|| twilio::form(&url, request.body));
@@ -47,7 +45,8 @@ pub(crate) fn prove(
             else {
                 continue;
             };
-            if let Some(signatures) = &label_signatures {
+            check_url_boundary(scheme, &url, request.body)?;
+            if let Some(signatures) = &claim.label_signatures {
                 let message = labels::message(values.id, values.timestamp, request.headers)?;
                 let keys = keys.iter().filter_map(|key| key.labels.as_ref());
                 labels::check(keys, &message, signatures)?;
@@ -66,6 +65,16 @@ pub(crate) fn check_size(scheme: &Scheme, body: &dyn Body) -> Result<(), Error> 
     if body.size() > scheme.max_body {
         let message = format!("the body is larger than the limit of {} bytes", scheme.max_body);
         return Err(Error::new(Code::BodyTooLarge, message));
+    }
+    Ok(())
+}
+
+fn check_url_boundary(scheme: &Scheme, url: &str, body: &dyn Body) -> Result<(), Error> {
+    if scheme.methods().any(|method| method.signed.joins_url_to_body())
+        && url::trades_bytes_with(url, body.bytes())
+    {
+        let message = "signed bytes were moved between the URL and the body";
+        return Err(Error::new(Code::SignatureMismatch, message));
     }
     Ok(())
 }

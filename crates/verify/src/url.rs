@@ -84,6 +84,15 @@ pub(crate) fn configured(url: &str) -> Result<String, Error> {
     Ok(url.split_once('#').map_or(url, |(sent, _)| sent).to_owned())
 }
 
+/// Where nothing divides a signed URL from a JSON body, a forger can move bytes from either to the
+/// other and keep the signature. The JSON then starts inside the URL, or after a piece of one.
+pub(crate) fn trades_bytes_with(url: &str, body: &[u8]) -> bool {
+    let fits_url = |byte: &&u8| byte.is_ascii_graphic() && !b"{\"<".contains(byte);
+    let (stray, rest) = body.split_at(body.iter().take_while(fits_url).count());
+    let ends_in_body = stray.first().is_some_and(|byte| *byte != b'[') && rest.starts_with(b"{\"");
+    ends_in_body || url.contains("{\"") || url.ends_with(['{', '['])
+}
+
 fn is_absolute(url: &str) -> bool {
     url.split_once("://").is_some_and(|(scheme, _)| {
         scheme.eq_ignore_ascii_case("https") || scheme.eq_ignore_ascii_case("http")

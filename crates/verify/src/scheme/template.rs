@@ -50,6 +50,13 @@ impl Template {
         self.0.contains(part)
     }
 
+    /// Whether the body follows the URL with nothing in between.
+    pub(crate) fn joins_url_to_body(&self) -> bool {
+        self.0.windows(3).any(
+            |parts| matches!(parts, [Part::Url, Part::Text(gap), Part::Body] if gap.is_empty()),
+        )
+    }
+
     pub(crate) fn headers(&self) -> impl Iterator<Item = &str> {
         self.0.iter().filter_map(|part| match part {
             Part::Header(name) => Some(name.as_str()),
