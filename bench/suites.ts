@@ -1,7 +1,13 @@
 import type { Suite } from "./harness/result.ts";
+import { memory, startup } from "./library/footprint.ts";
 import { size } from "./library/size.ts";
+import { event, verify } from "./library/verify.ts";
 
 /** In the order of docs/performance.md. */
 export const SUITES: Record<string, Suite> = {
+  verify,
+  event,
+  startup,
+  memory,
   size,
 };

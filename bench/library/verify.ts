@@ -1,0 +1,89 @@
+import assert from "node:assert/strict";
+import { readFileSync } from "node:fs";
+import { WebhookVerificationService } from "@hookflo/tern";
+import * as octokit from "@octokit/webhooks-methods";
+import { Webhook } from "standardwebhooks";
+import Stripe from "stripe";
+import type { Result } from "../harness/result.ts";
+import { bareVerifier } from "./bare-verifier.ts";
+import { race } from "./calls.ts";
+import { delivery, eventOfSize, SECRET, SIZES } from "./deliveries.ts";
+
+export async function* verify(): AsyncIterable<Result> {
+  const peers = [againstBare, againstStandardWebhooks, againstStripe, againstOctokit, againstTern];
+  for (const against of peers) {
+    for (const [size, bytes] of Object.entries(SIZES)) yield against(size, eventOfSize(bytes));
+  }
+}
+
+export async function* event(): AsyncIterable<Result> {
+  const invoice = readFileSync(new URL("stripe-invoice.json", import.meta.url), "utf8");
+  for (const [kind, text] of [
+    ["with two × signs", invoice],
+    ["all ASCII", invoice.replaceAll("×", "x")],
+  ] as const) {
+    const { verifier, body, headers } = delivery("stripe", text);
+    const signature = headers["stripe-signature"] ?? "";
+    const calls = {
+      hookward: () => verifier.verify(body, headers).json(),
+      peer: () => Stripe.webhooks.constructEvent(body, signature, SECRET),
+    };
+    assert.deepEqual(calls.hookward(), calls.peer());
+    yield race(`stripe constructEvent, 4 KiB, ${kind}`, { atMost: 1.25 }, calls);
+  }
+}
+
+function againstBare(size: string, event: string): Promise<Result> {
+  const { verifier, body, headers } = delivery("standard-webhooks", event);
+  const verifyBare = bareVerifier(SECRET);
+  const target = { atMost: body.length <= 256 ? 1 : 1.15 };
+  return race(`Bare node:crypto, ${size}`, target, {
+    hookward: () => verifier.verifySignature(body, headers),
+    peer: () => verifyBare(body, headers),
+  });
+}
+
+function againstStandardWebhooks(size: string, event: string): Promise<Result> {
+  const { verifier, body, headers } = delivery("standard-webhooks", event);
+  const webhook = new Webhook(SECRET);
+  const target = { atMost: body.length <= 1024 ? 1 / 3 : 1 / 8 };
+  return race(`standardwebhooks, ${size}`, target, {
+    hookward: () => verifier.verifySignature(body, headers),
+    peer: () => webhook.verify(body, headers, { jsonParse: false }),
+  });
+}
+
+function againstStripe(size: string, event: string): Promise<Result> {
+  const { verifier, body, text, headers } = delivery("stripe", event);
+  const { signature } = Stripe.webhooks;
+  assert(signature);
+  const target = { atMost: 1 };
+  return race(`stripe, ${size}`, target, {
+    hookward: () => verifier.verifySignature(body, headers),
+    peer: () => signature.verifyHeader(text, headers["stripe-signature"] ?? "", SECRET, 300),
+  });
+}
+
+function againstOctokit(size: string, event: string): Promise<Result> {
+  const { verifier, body, text, headers } = delivery("github", event);
+  const signature = headers["x-hub-signature-256"] ?? "";
+  const target = { atMost: 1.15 };
+  return race(`@octokit/webhooks-methods, ${size}`, target, {
+    hookward: () => verifier.verifySignature(body, headers),
+    peer: () => octokit.verify(SECRET, text, signature).then(assert),
+  });
+}
+
+/** Tern can only read a `Request` and parse its JSON, so Hookward does both too. */
+function againstTern(size: string, event: string): Promise<Result> {
+  const { verifier, body, headers } = delivery("stripe", event);
+  const request = () => new Request("https://example.com", { method: "POST", body, headers });
+  const target = { atMost: 1 };
+  return race(`@hookflo/tern, ${size}`, target, {
+    hookward: () => verifier.verifyRequest(request()).then((event) => event.json()),
+    peer: () =>
+      WebhookVerificationService.verifyWithPlatformConfig(request(), "stripe", SECRET).then(
+        ({ isValid }) => assert(isValid),
+      ),
+  });
+}
