@@ -1,5 +1,6 @@
 // npm run bench                  every suite
 // npm run bench -- <suite>…      only those; bench/suites.ts lists them
+// npm run bench -- --publish     writes the latest results into docs/performance.md
 
 import { buildPackage } from "./build/package.ts";
 import { installPackages } from "./setup/packages.mjs";

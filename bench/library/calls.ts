@@ -10,7 +10,7 @@ export type Call = () => unknown;
 /** Compares the processor time of two calls that do the same job. */
 export async function race(
   measure: string,
-  target: Target,
+  target: Target | undefined,
   calls: { hookward: Call; peer: Call },
 ): Promise<Result> {
   const { hookward, peer } = await interleave(

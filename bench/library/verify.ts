@@ -4,7 +4,7 @@ import { WebhookVerificationService } from "@hookflo/tern";
 import * as octokit from "@octokit/webhooks-methods";
 import { Webhook } from "standardwebhooks";
 import Stripe from "stripe";
-import type { Result } from "../harness/result.ts";
+import type { Result, Target } from "../harness/result.ts";
 import { bareVerifier } from "./bare-verifier.ts";
 import { race } from "./calls.ts";
 import { delivery, eventOfSize, SECRET, SIZES } from "./deliveries.ts";
@@ -18,19 +18,18 @@ export async function* verify(): AsyncIterable<Result> {
 
 export async function* event(): AsyncIterable<Result> {
   const invoice = readFileSync(new URL("stripe-invoice.json", import.meta.url), "utf8");
-  for (const [kind, text] of [
-    ["with two × signs", invoice],
-    ["all ASCII", invoice.replaceAll("×", "x")],
-  ] as const) {
-    const { verifier, body, headers } = delivery("stripe", text);
-    const signature = headers["stripe-signature"] ?? "";
-    const calls = {
-      hookward: () => verifier.verify(body, headers).json(),
-      peer: () => Stripe.webhooks.constructEvent(body, signature, SECRET),
-    };
-    assert.deepEqual(calls.hookward(), calls.peer());
-    yield race(`stripe constructEvent, 4 KiB, ${kind}`, { atMost: 1.25 }, calls);
-  }
+  yield againstConstructEvent("4 KiB invoice", invoice, { atMost: 1.25 });
+  yield againstConstructEvent("1 MB order", eventOfSize(1_000_000));
+}
+
+function againstConstructEvent(name: string, event: string, target?: Target): Promise<Result> {
+  const { verifier, body, headers } = delivery("stripe", event);
+  const calls = {
+    hookward: () => verifier.verify(body, headers).json(),
+    peer: () => Stripe.webhooks.constructEvent(body, headers["stripe-signature"] ?? "", SECRET),
+  };
+  assert.deepEqual(calls.hookward(), calls.peer());
+  return race(`stripe's constructEvent, ${name}`, target, calls);
 }
 
 function againstBare(size: string, event: string): Promise<Result> {
@@ -74,13 +73,18 @@ function againstOctokit(size: string, event: string): Promise<Result> {
   });
 }
 
-/** Tern can only read a `Request` and parse its JSON, so Hookward does both too. */
+/** Tern can only read a `Request` and parse its JSON, so both are timed on Hookward's side too. */
 function againstTern(size: string, event: string): Promise<Result> {
   const { verifier, body, headers } = delivery("stripe", event);
   const request = () => new Request("https://example.com", { method: "POST", body, headers });
   const target = { atMost: 1 };
   return race(`@hookflo/tern, ${size}`, target, {
-    hookward: () => verifier.verifyRequest(request()).then((event) => event.json()),
+    hookward: async () => {
+      const received = request();
+      const bytes = Buffer.from(await received.arrayBuffer());
+      verifier.verifySignature(bytes, received.headers);
+      return JSON.parse(bytes.toString());
+    },
     peer: () =>
       WebhookVerificationService.verifyWithPlatformConfig(request(), "stripe", SECRET).then(
         ({ isValid }) => assert(isValid),

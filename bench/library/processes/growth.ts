@@ -3,23 +3,23 @@
 import assert from "node:assert/strict";
 import { setImmediate } from "node:timers/promises";
 import { createVerifier } from "hookward";
-import { delivery, eventOfSize } from "../deliveries.ts";
+import { delivery, eventOfSize, SECRET } from "../deliveries.ts";
 
 const [job, count] = process.argv.slice(2);
 
-// One body is hashed in wasm and the other by Node.
+// One body for each way of hashing.
 const small = delivery("stripe", eventOfSize(256));
-const large = delivery("stripe", eventOfSize(1024));
+const medium = delivery("stripe", eventOfSize(1024));
+const large = delivery("stripe", eventOfSize(40_000));
 
 function verifyOne(turn: number): void {
-  const { verifier, body, headers } = turn % 2 === 0 ? small : large;
+  const { verifier, body, headers } = turn % 100 === 0 ? large : turn % 2 === 0 ? medium : small;
   verifier.verify(body, headers);
 }
 
-/** Verifying a large body makes the verifier hand its key to Node too. */
-function makeVerifier(turn: number): void {
-  const verifier = createVerifier({ provider: "stripe", secret: `whsec_${turn}` });
-  verifier.verify(large.body, verifier.sign(large.body));
+/** A large body makes the verifier hand its key to Node too. */
+function makeVerifier(): void {
+  createVerifier({ provider: "stripe", secret: SECRET }).verifySignature(large.body, large.headers);
 }
 
 /** `external` includes wasm's memory. */
