@@ -79,7 +79,9 @@ for (const provider of PRESETS) {
         byteSignedRequest(provider, { id: "evt_1", at: NOW, fields: { padding } });
       return sign("x".repeat(size - sign("").body.length));
     };
-    const sizes = [300 + random.below(200), 511, 512, 513, 514, 515 + random.below(20_000)];
+    // Wasm hashes up to the first size. Above the second, the body is not copied into it.
+    const thresholds = [320, 32 * 1024];
+    const sizes = thresholds.flatMap((at) => [at - 1, at, at + 1, at + 2 + random.below(20_000)]);
     const genuine = sizes.map(signed);
     const forged = genuine.map((request) => {
       const at = random.below(request.body.length);
@@ -91,13 +93,10 @@ for (const provider of PRESETS) {
     ];
     const verdicts = () => [...genuine, ...forged].map((request) => verdict(verifier, request));
 
-    const host = ["createHmac", "createHash"].map((name) => t.mock.method(crypto, name).mock);
+    const host = ["createHmac", "hash"].map((name) => t.mock.method(crypto, name).mock);
     assert.deepEqual(verdicts(), expected);
     // Discord's Ed25519 and its signed ID leave the host nothing to hash.
-    assert.equal(
-      host.some((mock) => mock.callCount() > 0),
-      provider !== "discord",
-    );
+    for (const mock of host) assert.equal(mock.callCount() > 0, provider !== "discord");
 
     for (const mock of host)
       mock.mockImplementation(() => assert.fail("the host is unable to hash"));

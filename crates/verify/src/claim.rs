@@ -2,6 +2,8 @@
 
 use std::borrow::Cow;
 
+use memchr::memchr_iter;
+
 use crate::limits::{MAX_PUBLIC_KEY_SIGNATURES, MAX_SIGNATURES, MAX_TIMESTAMPS};
 use crate::scheme::{Encoding, Scheme, TimePlace, Timestamp};
 use crate::{Error, Headers, labels};
@@ -92,13 +94,33 @@ pub(crate) fn entries<'v>(value: &'v str, separator: Option<&str>) -> Vec<&'v st
     let separator =
         separator.map(|text| if text.trim_ascii().is_empty() { text } else { text.trim_ascii() });
     let mut entries = Vec::new();
-    for sent in value.split(", ") {
+    for sent in split(value, ", ") {
         match separator {
-            Some(separator) => entries.extend(sent.split(separator).map(str::trim_ascii)),
+            Some(separator) => entries.extend(split(sent, separator).map(str::trim_ascii)),
             None => entries.push(sent.trim_ascii()),
         }
     }
     entries
+}
+
+/// As `str::split`, which takes longer to prepare its search than this takes to read a header.
+fn split<'t>(text: &'t str, separator: &str) -> impl Iterator<Item = &'t str> {
+    let mut unread = Some(text);
+    std::iter::from_fn(move || {
+        let text = unread.take()?;
+        let Some((entry, rest)) = split_once(text, separator) else {
+            return Some(text);
+        };
+        unread = Some(rest);
+        Some(entry)
+    })
+}
+
+fn split_once<'t>(text: &'t str, separator: &str) -> Option<(&'t str, &'t str)> {
+    memchr_iter(separator.bytes().next()?, text.as_bytes()).find_map(|at| {
+        let (entry, rest) = text.split_at_checked(at)?;
+        Some((entry, rest.strip_prefix(separator)?))
+    })
 }
 
 /// Decodes the entries that have the prefix, skipping those that are malformed.

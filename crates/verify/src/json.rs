@@ -3,6 +3,7 @@
 use std::borrow::Cow;
 use std::fmt;
 
+use memchr::memchr_iter;
 use serde::de::{self, DeserializeSeed, Deserializer, IgnoredAny, MapAccess, SeqAccess, Visitor};
 use serde_json::value::RawValue;
 
@@ -114,7 +115,8 @@ impl<'a> Document<'a> {
 
     pub(crate) fn nests_deeper_than(&self, limit: usize) -> bool {
         // Nearly every body has too few brackets to need the slower walk.
-        if self.0.bytes().filter(|byte| matches!(byte, b'{' | b'[')).count() <= limit {
+        let count = |bracket| memchr_iter(bracket, self.0.as_bytes()).count();
+        if count(b'{') + count(b'[') <= limit {
             return false;
         }
         let (mut depth, mut in_string) = (0_usize, false);

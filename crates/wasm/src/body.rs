@@ -1,7 +1,13 @@
 use std::cell::OnceCell;
 
 use hookward_verify::{Body, HmacKey};
+use sha2::Sha256;
 use wasm_bindgen::prelude::*;
+
+use crate::host_hash;
+
+/// Up to this size, wasm computes a body's HMAC faster than two calls out to the host do.
+const MAX_HASHED_IN_WASM: usize = 320;
 
 #[wasm_bindgen]
 extern "C" {
@@ -58,13 +64,21 @@ impl Body for JsBody<'_> {
     }
 
     fn hmac(&self, key: HmacKey<'_>, before: &[u8], after: &[u8]) -> Option<Vec<u8>> {
-        let held = self.held.as_ref()?;
+        let Some(held) = &self.held else {
+            if self.small.len() <= MAX_HASHED_IN_WASM {
+                return None;
+            }
+            return host_hash::hmac(key, &[before, self.small, after]);
+        };
         let mut digest = vec![0; key.hash.output_len()];
         held.hmac(key.index, key.bytes, before, after, &mut digest).then_some(digest)
     }
 
     fn sha256(&self) -> Option<[u8; 32]> {
+        let Some(held) = &self.held else {
+            return Some(host_hash::digest::<Sha256>(self.small).into());
+        };
         let mut digest = [0; 32];
-        self.held.as_ref()?.sha256(&mut digest).then_some(digest)
+        held.sha256(&mut digest).then_some(digest)
     }
 }

@@ -1,11 +1,12 @@
 //! Converts between the npm package and `hookward-verify`. It decides nothing.
 //!
-//! Crossing the boundary costs more than hashing a small body, so each call crosses once: the
+//! Crossing the boundary is dear, so each call enters once and calls out only to hash: the
 //! request's head comes in as one string, and results and errors go out as JSON.
 //! `pkg/src/core/` is the other side.
 
 mod body;
 mod head;
+mod host_hash;
 mod slots;
 
 use hookward_verify::{Code, Error, HostedRequest, Request, Signing, Verified, Verifier};

@@ -5,8 +5,8 @@ import { packHead } from "./head.ts";
 import { HeldBody, type HostKeys } from "./held-body.ts";
 import { loadCore } from "./load.ts";
 
-/** Up to this size wasm hashes a body faster than a call out to `node:crypto` does. */
-const MAX_SMALL_BODY = 512;
+/** Up to this size, copying a body into wasm costs less than the `createHmac` that it saves. */
+const MAX_SMALL_BODY = 32 * 1024;
 
 /**
  * The core keeps this many verifiers prepared, and the oldest gives way to the next. A verifier

@@ -1,6 +1,9 @@
 import { ConfigError } from "../errors.ts";
 import type { HeadersInput } from "../types.ts";
 
+/** All that tells an ASCII capital from its small letter. */
+const CASE_BIT = 0x20;
+
 /** Packs what the core reads of a request's head into the one string that `head.rs` unpacks. */
 export function packHead(
   names: readonly string[],
@@ -8,8 +11,8 @@ export function packHead(
   method: string | undefined,
   url: string | undefined,
 ): string {
-  let packed = `${field(method)}\0${field(url)}`;
-  for (const value of headerValues(names, headers)) packed += `\0${field(value)}`;
+  let packed = field(method) + field(url);
+  for (const value of headerValues(names, headers)) packed += field(value);
   return packed;
 }
 
@@ -21,7 +24,7 @@ export function headerNames(headers: HeadersInput): string[] {
 }
 
 function field(value: string | null | undefined): string {
-  return value === undefined || value === null ? "" : `=${value}`;
+  return value === undefined || value === null ? "\0" : `=${value}\0`;
 }
 
 function headerValues(names: readonly string[], headers: HeadersInput): (string | null)[] {
@@ -35,7 +38,7 @@ function headerValues(names: readonly string[], headers: HeadersInput): (string 
 
   const values = names.map((): string | null => null);
   for (const name of Object.keys(headers)) {
-    const index = names.indexOf(name.toLowerCase());
+    const index = indexOfName(names, name);
     if (index < 0) continue;
     const value = headers[name];
     if (value === undefined || value === null) continue;
@@ -43,6 +46,21 @@ function headerValues(names: readonly string[], headers: HeadersInput): (string 
     values[index] = values[index] === null ? text : `${values[index]}, ${text}`;
   }
   return values;
+}
+
+function indexOfName(names: readonly string[], name: string): number {
+  for (let index = 0; index < names.length; index++) {
+    if (isSpelling(name, names[index] ?? "")) return index;
+  }
+  return -1;
+}
+
+/** Lower-casing is slow, and the length and last letter rule out nearly every other header. */
+function isSpelling(name: string, lowerCase: string): boolean {
+  const last = lowerCase.length - 1;
+  if (name.length !== lowerCase.length) return false;
+  if ((name.charCodeAt(last) ^ lowerCase.charCodeAt(last)) & ~CASE_BIT) return false;
+  return name === lowerCase || name.toLowerCase() === lowerCase;
 }
 
 function hasGetter(headers: HeadersInput): headers is Extract<HeadersInput, { get: unknown }> {
