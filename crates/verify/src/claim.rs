@@ -48,12 +48,12 @@ impl<'h> Claim<'h> {
             let problem = format!("has no entry that starts with \"{}\"", scheme.method.prefix);
             return Err(Error::malformed_header(name, &problem));
         }
-        let signatures = scheme.methods().map(|method| {
+        let mut by_method = Vec::with_capacity(1 + scheme.alternatives.len());
+        for method in scheme.methods() {
             let is_hmac = method.algorithm.is_hmac();
             let limit = if is_hmac { MAX_SIGNATURES } else { MAX_PUBLIC_KEY_SIGNATURES };
-            signatures(name, &listed, &method.prefix, header.encoding, limit)
-        });
-        let signatures = signatures.collect::<Result<_, _>>()?;
+            by_method.push(signatures(name, &listed, &method.prefix, header.encoding, limit)?);
+        }
         let label_signatures = scheme.hookward_labels.then(|| labels::signatures(headers));
         let label_signatures = label_signatures.transpose()?;
 
@@ -66,7 +66,7 @@ impl<'h> Claim<'h> {
             }
             _ => Vec::new(),
         };
-        Ok(Self { id, signatures, label_signatures, times })
+        Ok(Self { id, signatures: by_method, label_signatures, times })
     }
 }
 
@@ -93,7 +93,7 @@ pub(crate) fn entries<'v>(value: &'v str, separator: Option<&str>) -> Vec<&'v st
     // A separator such as `", "` is written with its space, and read with or without it.
     let separator =
         separator.map(|text| if text.trim_ascii().is_empty() { text } else { text.trim_ascii() });
-    let mut entries = Vec::new();
+    let mut entries = Vec::with_capacity(4);
     for sent in split(value, ", ") {
         match separator {
             Some(separator) => entries.extend(split(sent, separator).map(str::trim_ascii)),

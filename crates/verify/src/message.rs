@@ -35,7 +35,7 @@ impl Message {
             holds_body: template.has(&Part::Body),
         };
         let mut side = &mut message.before;
-        for part in &template.0 {
+        for part in &template.parts {
             let text: Cow<str> = match part {
                 Part::Body => {
                     side = &mut message.after;

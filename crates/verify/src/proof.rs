@@ -70,7 +70,7 @@ pub(crate) fn check_size(scheme: &Scheme, body: &dyn Body) -> Result<(), Error> 
 }
 
 fn check_url_boundary(scheme: &Scheme, url: &str, body: &dyn Body) -> Result<(), Error> {
-    if scheme.methods().any(|method| method.signed.joins_url_to_body())
+    if scheme.methods().any(|method| method.signed.joins_url_to_body)
         && url::trades_bytes_with(url, body.bytes())
     {
         let message = "signed bytes were moved between the URL and the body";

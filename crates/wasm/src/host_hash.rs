@@ -46,8 +46,8 @@ struct Hosted<D>(Vec<u8>, PhantomData<D>);
 
 impl<D> Default for Hosted<D> {
     fn default() -> Self {
-        // Room for HMAC's outer input: a block and a digest.
-        Self(Vec::with_capacity(192), PhantomData)
+        // Most bodies fit without the buffer moving.
+        Self(Vec::with_capacity(4096), PhantomData)
     }
 }
 

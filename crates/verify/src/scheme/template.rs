@@ -2,7 +2,13 @@ use super::table::header_name;
 
 /// The bytes that a sender signs, such as `{id}.{timestamp}.{body}`.
 #[derive(Debug)]
-pub(crate) struct Template(pub(crate) Vec<Part>);
+pub(crate) struct Template {
+    pub(crate) parts: Vec<Part>,
+    /// Whether the body follows the URL with nothing in between.
+    pub(crate) joins_url_to_body: bool,
+    /// The bits of the parts, since each request asks about several.
+    kinds: u16,
+}
 
 #[derive(Debug, PartialEq, Eq)]
 pub(crate) enum Part {
@@ -16,6 +22,22 @@ pub(crate) enum Part {
     Url,
     EndpointId,
     Header(String),
+}
+
+impl Part {
+    fn bit(&self) -> u16 {
+        1 << match self {
+            Self::Text(_) => 0,
+            Self::Body => 1,
+            Self::TwilioForm => 2,
+            Self::Id => 3,
+            Self::Timestamp => 4,
+            Self::Method => 5,
+            Self::Url => 6,
+            Self::EndpointId => 7,
+            Self::Header(_) => 8,
+        }
+    }
 }
 
 const PLACEHOLDERS: &str =
@@ -34,6 +56,7 @@ impl Template {
             text = rest;
         }
         parts.push(Part::Text(text.to_owned()));
+        parts.retain(|part| !matches!(part, Part::Text(text) if text.is_empty()));
 
         if parts.iter().filter(|part| matches!(part, Part::Body | Part::TwilioForm)).count() != 1 {
             return Err("must hold {body} exactly once, or anyone could change the body".into());
@@ -43,22 +66,20 @@ impl Template {
                 "must hold {url} beside {twilio_form}, since the body's hash is in it".into()
             );
         }
-        Ok(Self(parts))
+        Ok(Self {
+            joins_url_to_body: parts.windows(2).any(|pair| matches!(pair, [Part::Url, Part::Body])),
+            kinds: parts.iter().fold(0, |kinds, part| kinds | part.bit()),
+            parts,
+        })
     }
 
+    /// Whether there is a part of this kind.
     pub(crate) fn has(&self, part: &Part) -> bool {
-        self.0.contains(part)
-    }
-
-    /// Whether the body follows the URL with nothing in between.
-    pub(crate) fn joins_url_to_body(&self) -> bool {
-        self.0.windows(3).any(
-            |parts| matches!(parts, [Part::Url, Part::Text(gap), Part::Body] if gap.is_empty()),
-        )
+        self.kinds & part.bit() != 0
     }
 
     pub(crate) fn headers(&self) -> impl Iterator<Item = &str> {
-        self.0.iter().filter_map(|part| match part {
+        self.parts.iter().filter_map(|part| match part {
             Part::Header(name) => Some(name.as_str()),
             _ => None,
         })
