@@ -95,8 +95,11 @@ for (const provider of PRESETS) {
 
     const host = ["createHmac", "hash"].map((name) => t.mock.method(crypto, name).mock);
     assert.deepEqual(verdicts(), expected);
-    // Discord's Ed25519 and its signed ID leave the host nothing to hash.
-    for (const mock of host) assert.equal(mock.callCount() > 0, provider !== "discord");
+    // These three put no body through an HMAC, and Discord's signed ID needs no hash either.
+    assert.deepEqual(
+      host.map((mock) => mock.callCount() > 0),
+      [!["discord", "sendgrid", "twilio"].includes(provider), provider !== "discord"],
+    );
 
     for (const mock of host)
       mock.mockImplementation(() => assert.fail("the host is unable to hash"));
