@@ -18,7 +18,11 @@ run("node", ["--test", "--test-reporter=spec", ...limits, "tests/reliability/*.t
 
 provideRust();
 announce("Running the simulation");
-run("cargo", ["test", "--locked", "--release", "-p", "hookward-worker", "simulation"], long);
+run(
+  "cargo",
+  ["test", "--locked", "--release", "-p", "hookward-worker", "simulation", "--", "--nocapture"],
+  long,
+);
 
 announce("Fuzzing");
 run("npm", ["run", "fuzz"], long);

@@ -48,7 +48,7 @@ pub fn classify<'a>(source: &Source, feed: &Feed, cutoff: Time, text: &'a str) -
     let Some((id, envelope)) = envelope.and_then(|found| Some((found.id.clone()?, found))) else {
         return Item::Unusable(Arrival::unusable(source, text), text.as_bytes());
     };
-    let arrival = Arrival::from_feed(source, &id, envelope);
+    let arrival = Arrival::from_feed(source, &id, envelope, text.as_bytes());
     if !is_tombstone {
         return Item::Event(arrival, text.as_bytes());
     }

@@ -35,7 +35,7 @@ impl Inbox {
             if let Some(secret) = &arrival.provenance.secret {
                 txn.ledger_mut().secrets.insert(secret.clone(), cx.now);
             }
-            if let Some(acceptance) = repeat(cx, txn, &arrival, body)? {
+            if let Some(acceptance) = repeat(cx, txn, inbox, &arrival, body)? {
                 txn.ledger_mut().duplicates += 1;
                 return Ok((acceptance, Vec::new()));
             }
@@ -125,6 +125,7 @@ pub fn wants(destination: &Destination, event: &Event) -> bool {
 fn repeat(
     cx: Context,
     txn: &mut Txn,
+    inbox: &Inbox,
     arrival: &Arrival,
     body: &[u8],
 ) -> Result<Option<Acceptance>> {
@@ -137,7 +138,10 @@ fn repeat(
     Ok(match known.state() {
         // Only a webhook can be someone pressing Replay; a feed repeats events as a matter of course.
         State::Dead if arrival.via == Via::Webhook => {
-            revive(cx, txn, &mut known, &arrival.provenance, body)?;
+            restore_body(txn, &mut known, &arrival.provenance, body)?;
+            let mut lanes = inbox.replay_lanes(cx, &known, None);
+            lanes.retain(|lane| known.delivery(lane).is_none_or(|its| its.state == State::Dead));
+            replay::requeue(cx, txn, &mut known, &lanes, None)?;
             Some(Acceptance::Revived)
         }
         State::Pending | State::Dead => Some(Acceptance::Duplicate),
@@ -149,21 +153,20 @@ fn repeat(
     })
 }
 
-fn revive(
-    cx: Context,
+/// A dead letter's key outlasts its body, which a copy can then bring back.
+fn restore_body(
     txn: &mut Txn,
     event: &mut Event,
     provenance: &Provenance,
     body: &[u8],
 ) -> Result<()> {
-    if !event.record.has_body {
-        txn.restore_body(event.seq, body)?;
-        txn.update(event, |event| {
-            event.record.has_body = true;
-            event.record.size = body.len();
-            event.record.provenance = provenance.clone();
-        })?;
+    if event.record.has_body {
+        return Ok(());
     }
-    let lanes = replay::given_up(cx, event);
-    replay::requeue(cx, txn, event, &lanes, None)
+    txn.restore_body(event.seq, body)?;
+    txn.update(event, |event| {
+        event.record.has_body = true;
+        event.record.size = body.len();
+        event.record.provenance = provenance.clone();
+    })
 }

@@ -3,6 +3,7 @@
 use hookward_config::Source;
 use hookward_verify::{Envelope, Headers, Request, Verified};
 use serde::{Deserialize, Serialize};
+use serde_json::Value;
 
 use super::event::{Kind, Labels, Provenance, Via};
 use crate::id::EventHash;
@@ -32,7 +33,7 @@ impl Arrival {
                 Some(key) => EventHash::of_key(&source.name, key),
                 None => EventHash::of_nonce(&source.name, nonce),
             },
-            kind: kind_of(source, event.event_type()),
+            kind: kind_of(source, event.event_type(), event.body()),
             labels: Labels {
                 event_id: event.id().map(str::to_owned),
                 event_type: event.event_type().map(str::to_owned),
@@ -49,8 +50,8 @@ impl Arrival {
     }
 
     /// An event from the source's feed, under the key that its webhook has.
-    pub fn from_feed(source: &Source, id: &str, envelope: Envelope) -> Self {
-        let kind = kind_of(source, envelope.event_type.as_deref());
+    pub fn from_feed(source: &Source, id: &str, envelope: Envelope, body: &[u8]) -> Self {
+        let kind = kind_of(source, envelope.event_type.as_deref(), body);
         let Envelope { id: event_id, event_type, subject, .. } = envelope;
         let labels = Labels { event_id, event_type, subject };
         Self::json(EventHash::of_key(&source.name, id), kind, Via::Feed, labels)
@@ -96,8 +97,13 @@ impl Arrival {
     }
 }
 
-fn kind_of(source: &Source, event_type: Option<&str>) -> Kind {
-    if source.is_deletion(event_type) { Kind::Deletion } else { Kind::Ordinary }
+fn kind_of(source: &Source, event_type: Option<&str>, body: &[u8]) -> Kind {
+    // Without a report's ID the subject is an interview or a batch, which was not deleted.
+    let names_report = || {
+        let body: Value = serde_json::from_slice(body).unwrap_or_default();
+        body.pointer("/data/reportId").is_some_and(|id| !id.is_null() && id != "")
+    };
+    if source.is_deletion(event_type) && names_report() { Kind::Deletion } else { Kind::Ordinary }
 }
 
 fn pick<'a>(headers: &dyn Headers, names: impl Iterator<Item = &'a str>) -> Vec<(String, String)> {

@@ -85,7 +85,7 @@ pub fn lane_of(cx: Context, event: &Event, destination: &str) -> String {
 }
 
 /// The destinations that gave up on an event and still exist.
-pub fn given_up(cx: Context, event: &Event) -> Vec<String> {
+fn given_up(cx: Context, event: &Event) -> Vec<String> {
     (event.record.deliveries.iter())
         .filter(|delivery| delivery.state == State::Dead)
         .map(|delivery| delivery.destination.clone())

@@ -4,10 +4,11 @@
 // A `Uint8Array` argument is a view of wasm memory, valid only until the function first yields.
 
 import { createHash, createHmac } from "node:crypto";
-import { type Claim, edgeMemory, objectMemory } from "./memory.ts";
+import { edgeMemory } from "./memory.ts";
 import { readUpload, type Upload } from "./upload.ts";
 
 export { dashboardAsset } from "./dashboard.ts";
+export { releaseMemory, reserveMemory } from "./reservations.ts";
 
 export function log(line: string): void {
   console.log(line);
@@ -50,26 +51,6 @@ export function countRejection(
   code: string,
 ): void {
   env.ANALYTICS.writeDataPoint({ indexes: [source], blobs: [source, code], doubles: [1] });
-}
-
-const reservations = new Set<Claim>();
-
-export function reserveMemory(bytes: number): Claim | undefined {
-  const claim = objectMemory.claim();
-  reservations.add(claim);
-  if (objectMemory.grow(claim, bytes)) return claim;
-  releaseMemory(claim);
-  return undefined;
-}
-
-export function releaseMemory(claim: Claim): void {
-  reservations.delete(claim);
-  objectMemory.release(claim);
-}
-
-/** For when the wasm instance that held them is gone. */
-export function releaseReservations(): void {
-  for (const claim of reservations) releaseMemory(claim);
 }
 
 const ROLL_BACK = new Error("rolled back");

@@ -3,7 +3,7 @@
 
 import * as core from "#wasm/worker/worker.js";
 import module from "#wasm/worker/worker_bg.wasm";
-import { releaseReservations } from "./host.ts";
+import { releaseReservations } from "./reservations.ts";
 
 const CHECK_EVERY_MS = 500;
 

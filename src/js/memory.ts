@@ -12,7 +12,7 @@ const SLOW_MS = 3000;
 const OVERDUE_MS = 12_000;
 
 /** workerd may drop a request without running its `finally`, so every claim also expires. */
-const ABANDONED_MS = 6 * 60_000;
+export const ABANDONED_MS = 6 * 60_000;
 
 export interface Claim {
   bytes: number;

@@ -195,3 +195,18 @@ test("a removed source's waiting events are still delivered and listed", async (
     ids,
   );
 });
+
+test("a duplicate of a dead event goes to the destination that has replaced its own", async (t) => {
+  const options = { admin: true, destinations: { app: { dead_on: [410] } } };
+  const { gateway, origin, admin } = await startGateway(t, options);
+  origin.answer(410, 200);
+  const event = probb();
+  const id = await gateway.accept(event);
+  await admin.eventWhen(id, "dead");
+  await gateway.restart({
+    sources: { probb: { destinations: ["next"] } },
+    destinations: { next: {} },
+  });
+  await gateway.send(event);
+  await gateway.logged({ decision: "delivered", id, destination: "next" });
+});

@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { describe, test } from "node:test";
-import { until, xberg } from "../support/index.js";
+import { probb, startGateway, until, xberg } from "../support/index.js";
 import {
   about,
   assertDeliveredOnce,
@@ -289,4 +289,12 @@ describe("report.deleted", TOGETHER, () => {
     assertHas((await admin.status()).sources.xberg, { delivered: 2, erased: 0 });
     assert.deepEqual(await admin.get("erasures"), { erasures: [] });
   });
+});
+
+test("a report.deleted that names no report does not erase its interview", async (t) => {
+  const { gateway } = await startGateway(t, { sources: { probb: { shards: 1 } } });
+  const data = { interviewId: "interview_1" };
+  await gateway.accept(probb({ type: "report.deleted", data }));
+  const id = await gateway.accept(probb({ type: "interview.completed", data }));
+  await gateway.logged({ decision: "delivered", id });
 });

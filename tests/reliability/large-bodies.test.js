@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { github, probb, until, withHeaders } from "../support/index.js";
+import { github, probb, startGateway, until, withHeaders } from "../support/index.js";
 import { assertRefused } from "../worker/assertions.js";
 import { startWeighedGateway } from "./isolate-memory.js";
 import { githubOfSize, KIB, LONG, MIB, sendUntilTaken, times } from "./support.js";
@@ -135,4 +135,12 @@ test("senders that hang up in mid-upload leave no memory claimed", async (t) => 
   await gateway.logged({ code: "body_incomplete" }, 31);
   // It needs all the room there is for large bodies.
   await gateway.accept(event);
+});
+
+test("deliveries to a hanging origin leave room for arriving events", async (t) => {
+  const destinations = { app: { timeout: "5m" } };
+  const { gateway, origin } = await startGateway(t, { sources: { github: {} }, destinations });
+  origin.answer("hang");
+  for (let n = 0; n < 45; n++) await gateway.accept(await githubOfSize(1e6));
+  await gateway.accept(await githubOfSize(15e6));
 });

@@ -138,7 +138,15 @@ impl Config {
     pub fn route(&self, path: &str) -> Route<'_> {
         let path = path::without_trailing_slash(path);
         let name = self.paths.get(path).map(String::as_str).or(path.strip_prefix("/hooks/"));
-        match (name.and_then(|name| self.sources.get_key_value(name)), &self.unreadable) {
+        // A source that is broken by the capitals in its name still answers in lower case.
+        let misnamed = |name: &str| {
+            let mut broken = self.sources.iter().filter(|(_, source)| source.is_err());
+            broken.find(|(its, _)| its.eq_ignore_ascii_case(name))
+        };
+        match (
+            name.and_then(|name| self.sources.get_key_value(name).or_else(|| misnamed(name))),
+            &self.unreadable,
+        ) {
             (Some((_, Ok(source))), _) => Route::Source(source),
             (Some((name, Err(problem))), _) => Route::Broken { name, problem },
             (None, Some(problem)) if !path::is_reserved(path) => {

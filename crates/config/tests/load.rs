@@ -115,6 +115,14 @@ fn a_broken_source_keeps_its_path_and_leaves_others_alone() {
 }
 
 #[test]
+fn a_name_with_capitals_is_broken_at_either_spelling() {
+    let config = load(&[("SOURCES.ProBB.provider", json!("probb"))]);
+    assert_eq!(route(&config, "/hooks/probb"), "broken at SOURCES.ProBB");
+    assert_eq!(route(&config, "/hooks/ProBB"), "broken at SOURCES.ProBB");
+    assert_eq!(route(&config, "/hooks/A"), "unknown source");
+}
+
+#[test]
 fn a_path_claimed_twice_leads_to_neither_source() {
     let config = load(&[("SOURCES.a.path", json!("/in")), ("SOURCES.b.path", json!("/in/"))]);
     assert_eq!(route(&config, "/in"), "broken at SOURCES.b.path");
