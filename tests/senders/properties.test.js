@@ -95,10 +95,11 @@ for (const provider of PRESETS) {
 
     const host = ["createHmac", "hash"].map((name) => t.mock.method(crypto, name).mock);
     assert.deepEqual(verdicts(), expected);
-    // These three put no body through an HMAC, and Discord's signed ID needs no hash either.
+    // These put no body through an HMAC, and Discord's signed ID needs no hash either.
+    const withoutHmac = ["discord", "discord-events", "sendgrid", "twilio"];
     assert.deepEqual(
       host.map((mock) => mock.callCount() > 0),
-      [!["discord", "sendgrid", "twilio"].includes(provider), provider !== "discord"],
+      [!withoutHmac.includes(provider), provider !== "discord"],
     );
 
     for (const mock of host)
