@@ -3,6 +3,7 @@
 //
 // A `Uint8Array` argument is a view of wasm memory, valid only until the function first yields.
 
+import { Buffer } from "node:buffer";
 import { createHash, createHmac } from "node:crypto";
 import { edgeMemory } from "./memory.ts";
 import { readUpload, type Upload } from "./upload.ts";
@@ -41,6 +42,13 @@ export function respond(status: number, headers: string, body: Uint8Array): Resp
   return new Response(content, { status, headers: JSON.parse(headers) });
 }
 
+const JSON_HEADERS = { "content-type": "application/json" };
+
+/** Most replies are this simple, and text is cheaper to hand to workerd than bytes. */
+export function respondJson(status: number, json: string): Response {
+  return new Response(json, { status, headers: JSON_HEADERS });
+}
+
 export function readRequest(request: Request, limit: number): Promise<Upload> {
   return readUpload(request, limit, edgeMemory);
 }
@@ -51,6 +59,15 @@ export function countRejection(
   code: string,
 ): void {
   env.ANALYTICS.writeDataPoint({ indexes: [source], blobs: [source, code], doubles: [1] });
+}
+
+export function query(sql: SqlStorage, statement: string, params: unknown[]): unknown[][] {
+  return [...sql.exec(statement, ...params).raw()];
+}
+
+/** A statement that gives no rows has run to its end when `exec` returns. */
+export function run(sql: SqlStorage, statement: string, params: unknown[]): void {
+  sql.exec(statement, ...params);
 }
 
 const ROLL_BACK = new Error("rolled back");
@@ -82,7 +99,7 @@ export async function callObject(
   const pieces = [head.slice(), ...(upload?.pieces ?? [])];
   const send = (): Promise<Response> => {
     // A stream spares a large body a second copy.
-    const body = pieces.length > 4 ? streamOf(pieces) : new Blob(pieces);
+    const body = pieces.length > 4 ? streamOf(pieces) : Buffer.concat(pieces);
     return env.INBOX.getByName(name).fetch("https://object/", { method: "POST", body });
   };
   try {
@@ -133,15 +150,15 @@ export async function exchange(
   const controller = new AbortController();
   const timer = setTimeout(() => controller.abort(), timeoutMs);
   try {
-    const request = new Request(url, {
+    const init: RequestInit = {
       method,
       headers,
-      body: method === "GET" ? null : new Blob([body]),
+      body: method === "GET" ? null : body.slice(),
       // Following one could pass off a login page's 200 as a delivery, and leak secret headers.
       redirect: "manual",
       signal: controller.signal,
-    });
-    const response = await (binding === null ? fetch(request) : env[binding]?.fetch(request));
+    };
+    const response = await (binding === null ? fetch(url, init) : env[binding]?.fetch(url, init));
     if (!response) return { failure: "network" };
     const head = { status: response.status, headers: response.headers };
     if (replyLimit !== null) {

@@ -7,7 +7,7 @@ use std::borrow::Cow;
 use std::time::Duration;
 
 use hookward_config::Millis;
-use js_sys::Promise;
+use js_sys::{Array, Promise};
 use wasm_bindgen::prelude::*;
 use worker::web_sys::{Request, Response};
 use worker::{Delay, Env};
@@ -43,6 +43,9 @@ extern "C" {
     #[wasm_bindgen(catch)]
     pub fn respond(status: u16, headers: &str, body: &[u8]) -> Result<JsValue, JsValue>;
 
+    #[wasm_bindgen(catch, js_name = respondJson)]
+    pub fn respond_json(status: u16, json: &str) -> Result<JsValue, JsValue>;
+
     #[wasm_bindgen(js_name = readRequest)]
     pub fn read_request(request: &Request, limit: usize) -> Promise;
 
@@ -57,6 +60,16 @@ extern "C" {
 
     #[wasm_bindgen(js_name = releaseMemory)]
     fn release_memory(claim: &JsValue);
+
+    #[wasm_bindgen(catch)]
+    pub fn query(
+        sql: &JsValue,
+        statement: &str,
+        params: Vec<JsValue>,
+    ) -> Result<Vec<Array>, JsValue>;
+
+    #[wasm_bindgen(catch)]
+    pub fn run(sql: &JsValue, statement: &str, params: Vec<JsValue>) -> Result<(), JsValue>;
 
     #[wasm_bindgen(catch)]
     pub fn transact(storage: &JsValue, work: &mut dyn FnMut() -> bool) -> Result<(), JsValue>;

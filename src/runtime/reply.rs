@@ -7,6 +7,8 @@ use crate::buffer::Buffer;
 /// Seconds. Short, because some senders stop retrying within minutes.
 const RETRY_AFTER: &str = "5";
 
+const JSON: &str = "application/json";
+
 pub struct Reply {
     pub status: u16,
     pub headers: Vec<(String, String)>,
@@ -30,7 +32,7 @@ impl Reply {
 
     pub fn json(status: u16, body: &impl Serialize) -> Self {
         match serde_json::to_vec(body) {
-            Ok(body) => Self::new(status, "application/json", body),
+            Ok(body) => Self::new(status, JSON, body),
             Err(_) => Self::empty(503),
         }
     }
@@ -69,7 +71,17 @@ impl Reply {
             503 if !has_retry_after => self.with("retry-after", RETRY_AFTER),
             _ => self,
         };
+        if let Some(json) = reply.as_plain_json() {
+            return host::respond_json(reply.status, json);
+        }
         let headers = serde_json::to_string(&reply.headers).unwrap_or_default();
         host::respond(reply.status, &headers, &reply.body)
+    }
+
+    /// The body, if it is JSON and there is no other header to send.
+    fn as_plain_json(&self) -> Option<&str> {
+        let [(name, value)] = self.headers.as_slice() else { return None };
+        let is_json = name == "content-type" && value == JSON && !self.body.is_empty();
+        is_json.then(|| str::from_utf8(&self.body).ok())?
     }
 }

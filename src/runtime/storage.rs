@@ -2,7 +2,7 @@
 
 use js_sys::Uint8Array;
 use wasm_bindgen::JsValue;
-use worker::{SqlStorage, SqlStorageValue, State};
+use worker::State;
 
 use super::host;
 use crate::Time;
@@ -11,13 +11,13 @@ use crate::store::{Param, Sql, Value};
 
 pub struct Storage {
     storage: worker::Storage,
-    sql: SqlStorage,
+    sql: JsValue,
 }
 
 impl Storage {
     pub fn of(state: &State) -> Self {
         let storage = state.storage();
-        Self { sql: storage.sql(), storage }
+        Self { sql: storage.as_raw().sql().into(), storage }
     }
 
     pub async fn alarm(&self) -> Result<Option<Time>> {
@@ -31,13 +31,13 @@ impl Storage {
 
 impl Sql for Storage {
     fn query(&self, statement: &str, params: &[Param]) -> Result<Vec<Vec<Value>>> {
-        let params: Vec<_> = params.iter().map(to_js).collect();
-        let cursor = self.sql.exec_raw(statement, params).map_err(failed)?;
-        // `raw` is the one way to read a cursor that reports errors instead of throwing them.
-        cursor
-            .raw()
-            .map(|row| Ok(row.map_err(failed)?.into_iter().map(from_js).collect()))
-            .collect()
+        let params = params.iter().map(to_js).collect();
+        let rows = host::query(&self.sql, statement, params).map_err(threw)?;
+        Ok(rows.iter().map(|row| row.iter().map(from_js).collect()).collect())
+    }
+
+    fn run(&self, statement: &str, params: &[Param]) -> Result<()> {
+        host::run(&self.sql, statement, params.iter().map(to_js).collect()).map_err(threw)
     }
 
     fn transaction(&self, work: &mut dyn FnMut() -> bool) -> Result<()> {
@@ -54,14 +54,15 @@ fn to_js(param: &Param) -> JsValue {
     }
 }
 
-fn from_js(value: SqlStorageValue) -> Value {
-    match value {
-        SqlStorageValue::Null => Value::Null,
-        SqlStorageValue::Boolean(flag) => Value::Integer(flag.into()),
-        SqlStorageValue::Integer(number) => Value::Integer(number),
-        SqlStorageValue::Float(number) => Value::Integer(number as i64),
-        SqlStorageValue::String(text) => Value::Text(text),
-        SqlStorageValue::Blob(bytes) => Value::Blob(bytes),
+fn from_js(value: JsValue) -> Value {
+    if value.is_null() {
+        Value::Null
+    } else if let Some(number) = value.as_f64() {
+        Value::Integer(number as i64)
+    } else if let Some(text) = value.as_string() {
+        Value::Text(text)
+    } else {
+        Value::Blob(Uint8Array::new(&value).to_vec())
     }
 }
 

@@ -16,6 +16,11 @@ pub trait Sql {
     /// Runs one statement and reads its rows to the end.
     fn query(&self, statement: &str, params: &[Param]) -> Result<Vec<Vec<Value>>>;
 
+    /// Runs one statement that gives no rows.
+    fn run(&self, statement: &str, params: &[Param]) -> Result<()> {
+        self.query(statement, params).map(drop)
+    }
+
     /// Runs `work`, and rolls back all that it wrote if it returns false.
     fn transaction(&self, work: &mut dyn FnMut() -> bool) -> Result<()>;
 }
@@ -35,7 +40,7 @@ impl Db {
     }
 
     pub fn run(&self, statement: &str, params: &[Param]) -> Result<()> {
-        self.0.query(statement, params).map(drop)
+        self.0.run(statement, params)
     }
 
     pub fn all<T: FromRow>(&self, statement: &str, params: &[Param]) -> Result<Vec<T>> {
