@@ -2,6 +2,9 @@ import type { Suite } from "./harness/result.ts";
 import { memory, startup } from "./library/footprint.ts";
 import { size } from "./library/size.ts";
 import { event, verify } from "./library/verify.ts";
+import { scale } from "./worker/scale.ts";
+import { soak } from "./worker/soak.ts";
+import { throughput } from "./worker/throughput.ts";
 
 /** In the order of docs/performance.md. */
 export const SUITES: Record<string, Suite> = {
@@ -10,4 +13,7 @@ export const SUITES: Record<string, Suite> = {
   startup,
   memory,
   size,
+  throughput,
+  scale,
+  soak,
 };

@@ -16,6 +16,7 @@ const TYPESCRIPT_PROJECTS = [
   "scripts",
   "examples",
   "bench",
+  "bench/worker/scripts",
 ];
 
 const FUZZ = ["--manifest-path", "fuzz/Cargo.toml"];

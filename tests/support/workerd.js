@@ -25,6 +25,7 @@ export async function startWorkerd(configArguments, { port, lines, inspect }) {
     createInterface({ input }).on("line", (line) => lines.push(line));
   }
 
+  /** @type {Record<string, number>} */
   const ports = {};
   for await (const line of createInterface({ input: child.stdio[3] })) {
     const message = JSON.parse(line);
