@@ -31,7 +31,7 @@ async function subrequest(kind, send) {
 }
 
 const realFetch = fetch;
-globalThis.fetch = (request) => subrequest("external", () => realFetch(request));
+globalThis.fetch = (...request) => subrequest("external", () => realFetch(...request));
 
 const meteredEnvs = new WeakMap();
 
