@@ -9,7 +9,7 @@ use std::collections::BTreeMap;
 use hookward_config::{Config, Millis, Source};
 use serde::{Deserialize, Serialize};
 
-pub use jobs::{Receipt, Run};
+pub use jobs::Run;
 
 use crate::Time;
 use crate::delivery::pauses::Pauses;

@@ -6,11 +6,12 @@ use serde::Deserialize;
 use serde_json::json;
 use worker::web_sys::Response;
 
+use super::Admin;
+use super::input::{state, time};
 use super::refusal::{Refusal, Result, all};
-use super::{Admin, time};
 use crate::admin::events::{EventView, Place};
 use crate::id::EventHash;
-use crate::inbox::{Event, Filter, Replay, Replayed, State};
+use crate::inbox::{Event, Filter, Replay, Replayed};
 use crate::protocol::{Call, ShardCall, ShardId};
 use crate::runtime::host;
 use crate::runtime::objects::Payload;
@@ -67,17 +68,6 @@ impl ListQuery {
         let invalid = || Refusal::invalid("`cursor` must be a `nextCursor` from an earlier page");
         self.cursor.as_ref().map(|text| Place::parse(text.trim()).ok_or_else(invalid)).transpose()
     }
-}
-
-pub fn state(text: &str) -> Result<State> {
-    let state =
-        State::ALL.into_iter().find(|state| state.as_str().eq_ignore_ascii_case(text.trim()));
-    state.ok_or_else(|| {
-        Refusal::invalid(format!(
-            "`state` must be one of {}",
-            State::ALL.map(State::as_str).join(", ")
-        ))
-    })
 }
 
 impl Admin {

@@ -4,7 +4,7 @@ use serde::Deserialize;
 use serde_json::json;
 
 use super::refusal::{Refusal, Result};
-use super::{Admin, events, subject, time};
+use super::{Admin, input};
 use crate::hub::Run;
 use crate::inbox::State;
 use crate::job::{Job, Selection, Task};
@@ -43,7 +43,7 @@ pub fn new_id(kind: &str) -> String {
 impl Admin {
     pub(super) async fn start_replay(&self) -> Result<Reply> {
         let request: ReplayRequest = self.json().await?;
-        let state = request.state.as_deref().map_or(Ok(State::Dead), events::state)?;
+        let state = request.state.as_deref().map_or(Ok(State::Dead), input::state)?;
         if state == State::Erased {
             return Err(Refusal::invalid("erased events cannot be replayed"));
         }
@@ -54,8 +54,8 @@ impl Admin {
                 .map(|name| self.known_destination(&name))
                 .transpose()?,
             event_type: request.event_type.map(|text| text.trim().to_owned()),
-            since: time("since", request.since.as_deref())?,
-            until: time("until", request.until.as_deref())?,
+            since: input::time("since", request.since.as_deref())?,
+            until: input::time("until", request.until.as_deref())?,
             new_id: request.new_id.unwrap_or(false),
         };
         self.start("replay", request.source, Task::Replay(selection), request.dry_run).await
@@ -71,7 +71,7 @@ impl Admin {
             ));
         }
         let task = Task::Erase {
-            subject: subject(&request.subject)?,
+            subject: input::subject(&request.subject)?,
             suppress: request.suppress.unwrap_or(false),
         };
         self.start("erasure", Some(request.source), task, request.dry_run).await

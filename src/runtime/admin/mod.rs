@@ -2,6 +2,7 @@
 
 mod destinations;
 mod events;
+mod input;
 mod jobs;
 mod refusal;
 mod sources;
@@ -12,10 +13,9 @@ use hookward_config::{Problem, Token};
 use hookward_verify::Headers as _;
 use serde::de::DeserializeOwned;
 use wasm_bindgen::{JsCast, JsValue};
-use wasm_bindgen_futures::JsFuture;
 use worker::web_sys::{Request, Response};
 
-use super::host::{self, Headers, Upload};
+use super::host::{self, Headers};
 use super::reply::Reply;
 use super::settings::Settings;
 use super::survey::Visit;
@@ -24,8 +24,6 @@ use crate::admin::status::Status;
 use crate::hub::Layout;
 use crate::protocol::{Call, HubCall};
 use refusal::{Refusal, Result};
-
-const LARGEST_BODY: usize = 16 << 10;
 
 pub struct Admin {
     settings: Rc<Settings>,
@@ -154,34 +152,6 @@ impl Admin {
             false => Err(Refusal::unknown_source()),
         }
     }
-
-    /// Reads the query. A parameter with no value counts as absent, as a form would send it.
-    fn query<T: DeserializeOwned>(&self) -> Result<T> {
-        let pairs: Vec<_> = self
-            .query
-            .split('&')
-            .filter(|pair| !pair.split_once('=').is_some_and(|(_, value)| value.is_empty()))
-            .collect();
-        serde_urlencoded::from_str(&pairs.join("&")).map_err(Refusal::invalid)
-    }
-
-    /// Reads the body. An empty one stands for an empty object.
-    async fn json<T: DeserializeOwned>(&self) -> Result<T> {
-        let read = JsFuture::from(host::read_request(&self.request, LARGEST_BODY)).await;
-        let upload: Upload =
-            read.map_err(|thrown| Refusal::invalid(host::message(&thrown)))?.unchecked_into();
-        let body = upload.into_bytes().map_err(|code| match code.as_str() {
-            "body_too_large" => Refusal::new(413, "body_too_large", "the body is over 16 KiB"),
-            _ => Refusal::new(503, "unavailable", format!("the body could not be read: {code}")),
-        })?;
-        let body = body.strip_prefix("\u{feff}".as_bytes()).unwrap_or(&body).trim_ascii();
-        match body.first() {
-            None => serde_json::from_str("{}"),
-            Some(b'{') => serde_json::from_slice(body),
-            Some(_) => return Err(Refusal::invalid("the body must be a JSON object")),
-        }
-        .map_err(Refusal::invalid)
-    }
 }
 
 fn allowed_methods(route: &[&str]) -> Option<&'static str> {
@@ -195,27 +165,5 @@ fn allowed_methods(route: &[&str]) -> Option<&'static str> {
         | ["sources", _, "poll"]
         | ["sources", _, "quarantine", "reverify"] => Some("POST"),
         _ => None,
-    }
-}
-
-/// Reads a `since` or an `until`.
-fn time(name: &str, text: Option<&str>) -> Result<Option<crate::Time>> {
-    let Some(text) = text else { return Ok(None) };
-    // A query turns the `+` of an offset into a space.
-    let with_plus = text.rsplit_once(' ').map(|(time, offset)| format!("{time}+{offset}"));
-    let time = crate::clock::parse(text).or_else(|| crate::clock::parse(&with_plus?));
-    time.map(Some).ok_or_else(|| {
-        Refusal::invalid(format!(
-            "`{name}` must be a time with its zone, such as 2026-01-31T09:00:00Z"
-        ))
-    })
-}
-
-/// Reads a subject, without the white space that pasting leaves around it.
-fn subject(text: &str) -> Result<String> {
-    match text.trim() {
-        "" => Err(Refusal::invalid("`subject` is empty")),
-        text if text.len() > 1024 => Err(Refusal::invalid("`subject` is longer than 1,024 bytes")),
-        text => Ok(text.to_owned()),
     }
 }

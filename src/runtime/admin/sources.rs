@@ -5,7 +5,7 @@ use serde::Deserialize;
 use serde_json::{Value, json};
 
 use super::refusal::{Refusal, Result};
-use super::{Admin, subject};
+use super::{Admin, input};
 use crate::clock::Timestamp;
 use crate::feed::Tally;
 use crate::feed::paging::FeedError;
@@ -42,7 +42,7 @@ impl Admin {
         // A closing event is remembered only for the dedupe window.
         let within = parse_duration(&request.within, 0..=source.retention.keys)
             .map_err(|fix| Refusal::invalid(format!("`within` {fix}")))?;
-        let (subject, due_at) = (subject(&request.subject)?, host::now() + within);
+        let (subject, due_at) = (input::subject(&request.subject)?, host::now() + within);
         let expect = SourceCall::Expect { subject: subject.clone(), due_at };
         self.ask::<()>(Call::Source(source.name.clone(), expect)).await?;
         Ok(Reply::json(
