@@ -1,4 +1,4 @@
-import { once } from "node:events";
+import { on, once } from "node:events";
 import { setTimeout as sleep } from "node:timers/promises";
 import { cleanUpAfter } from "../support/cleanup.js";
 import { startGateway } from "../support/index.js";
@@ -15,12 +15,33 @@ export async function startWeighedGateway(t, options) {
   await once(inspector, "open");
   cleanUpAfter(t, () => inspector.close());
 
+  async function next(isWanted) {
+    for await (const [{ data }] of on(inspector, "message")) {
+      const message = JSON.parse(data);
+      if (isWanted(message)) return message;
+    }
+  }
+
+  let lastId = 0;
+  async function command(method) {
+    const id = ++lastId;
+    inspector.send(JSON.stringify({ id, method }));
+    return (await next((message) => message.id === id)).result;
+  }
+  await command("Debugger.enable");
+
+  /** The isolate is paused from the collection to the reading, so that no new garbage counts. */
   async function weigh() {
-    const wasm = await tellWrapper(started.gateway);
-    inspector.send(JSON.stringify({ id: 1, method: "Runtime.getHeapUsage" }));
-    const [{ data }] = await once(inspector, "message");
-    const { usedSize, embedderHeapUsedSize, backingStorageSize } = JSON.parse(data).result;
-    return { total: usedSize + embedderHeapUsedSize + backingStorageSize + wasm, wasm };
+    const paused = next(({ method }) => method === "Debugger.paused");
+    const told = tellWrapper(started.gateway);
+    await paused;
+    const heap = await command("Runtime.getHeapUsage");
+    await command("Debugger.resume");
+    const wasm = await told;
+    return {
+      total: heap.usedSize + heap.embedderHeapUsedSize + heap.backingStorageSize + wasm,
+      wasm,
+    };
   }
 
   async function peakDuring(work) {

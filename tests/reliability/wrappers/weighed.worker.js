@@ -17,6 +17,8 @@ export default {
     // Buffers are freed behind a collection, which the next one waits for.
     gc();
     gc();
+    // biome-ignore lint/suspicious/noDebugger: the test weighs the heap while the isolate waits here
+    debugger;
     return Response.json(memory.buffer.byteLength);
   },
 };
