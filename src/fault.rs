@@ -17,6 +17,13 @@ pub enum Fault {
     Internal(String),
 }
 
+impl Fault {
+    /// During a deploy an object can run older configuration than the Worker that calls it.
+    pub fn no_source(name: &str) -> Self {
+        Self::Internal(format!("source `{name}` is missing or misconfigured"))
+    }
+}
+
 pub type Result<T, E = Fault> = std::result::Result<T, E>;
 
 impl From<serde_json::Error> for Fault {

@@ -74,7 +74,7 @@ impl Hub {
             }
             sources.insert(name, record);
         }
-        let shards = self.shards("", params![])?;
+        let shards = self.shards_of(None)?;
         Ok(Layout { sources, shards, pauses: self.pauses()?, alerts: self.alerts()? })
     }
 
@@ -137,9 +137,7 @@ impl Hub {
         if let Some(Json(SourceRecord { shards, .. })) = known {
             return Ok(shards);
         }
-        let source = config.source(name).ok_or_else(|| {
-            Fault::Internal(format!("source `{name}` is not configured in the hub"))
-        })?;
+        let source = config.source(name).ok_or_else(|| Fault::no_source(name))?;
         let record = SourceRecord {
             shards: source.shards,
             dedupe_window: source.retention.keys,

@@ -26,10 +26,8 @@ impl Inbox {
         self.flights.renew();
         // Before the write, which may be stored even if it reports a failure.
         self.review_purge(cx.now);
-        // During a deploy an object can run older configuration than the Worker that calls it.
-        let source = cx.config.source(&self.source).ok_or_else(|| {
-            Fault::Internal(format!("source `{}` is not configured in its object", self.source))
-        })?;
+        let source =
+            cx.config.source(&self.source).ok_or_else(|| Fault::no_source(&self.source))?;
 
         let (acceptance, started) = self.write(cx, |txn, inbox| {
             if let Some(secret) = &arrival.provenance.secret {

@@ -36,7 +36,7 @@ export function sha256(bytes: Uint8Array): Uint8Array {
   return createHash("sha256").update(bytes).digest();
 }
 
-/** `headers` is the JSON of name and value pairs, here and below. */
+/** `headers` is the JSON of name and value pairs. */
 export function respond(status: number, headers: string, body: Uint8Array): Response {
   const content = body.length > 0 ? body.slice() : null;
   return new Response(content, { status, headers: JSON.parse(headers) });

@@ -41,8 +41,7 @@ impl Settings {
 
     /// A source that an object has been called about, and so expects to be configured.
     pub fn source(&self, name: &str) -> Result<&Source> {
-        let missing = || Fault::Internal(format!("source `{name}` is missing or misconfigured"));
-        self.config.source(name).ok_or_else(missing)
+        self.config.source(name).ok_or_else(|| Fault::no_source(name))
     }
 
     pub fn context(&self) -> Context<'_> {
