@@ -29,13 +29,17 @@ const RUNS_EACH_DAY = (24 * 60) / 5;
 const startMetered = (t, options) =>
   startGateway(t, { admin: true, wrapper: wrapperNamed("metered"), ...options });
 
+function assertWithin(most, what) {
+  for (const [name, limit] of Object.entries(LIMITS)) {
+    assert.ok((most[name] ?? 0) <= limit, `${what}: ${name} reached ${most[name]}`);
+  }
+}
+
 /** Judges all that has happened since the last time, and gives the highest counts. */
 async function assertWithinLimits(t, gateway, what) {
   const { most } = await tellWrapper(gateway);
   t.diagnostic(`${what}: ${JSON.stringify(most)}`);
-  for (const [name, limit] of Object.entries(LIMITS)) {
-    assert.ok((most[name] ?? 0) <= limit, `${what}: ${name} reached ${most[name]}`);
-  }
+  assertWithin(most, what);
   return most;
 }
 
@@ -82,6 +86,13 @@ describe("Cloudflare's limits", { concurrency: 2 }, () => {
     const erasure = await admin.post("erasures", { source: "probb", subject: "one" });
     assert.equal((await admin.finished(`erasures/${erasure.id}`)).count, 256);
     await assertWithinLimits(t, gateway, "an erasure");
+
+    await Promise.all([
+      admin.post("erasures", { source: "probb", subject: "two" }),
+      admin.post("replays", { state: "dead", dryRun: true }),
+      gateway.runCron(),
+    ]);
+    await assertWithinLimits(t, gateway, "two jobs and the cron at once");
 
     assertCheap(t, "idle with 256 shards", await idleCron(gateway));
   });
@@ -141,6 +152,28 @@ describe("Cloudflare's limits", { concurrency: 2 }, () => {
     await gateway.logged({ decision: "notice" });
 
     assert.ok((await assertWithinLimits(t, gateway, "the feed")).internal >= 300);
+  });
+
+  test("an expectation that falls due during an operator's poll", async (t) => {
+    const feed = await startProbbFeed(t);
+    const { gateway, admin } = await startMetered(t, polling(feed));
+    await inParallel(oneForEachShard(8), 8, (event) => gateway.accept(event));
+    await admin.post("sources/probb/poll");
+    const expectation = { source: "probb", subject: "late", within: "2s" };
+    const { dueAt } = await admin.post("expectations", expectation);
+
+    const { promise: released, resolve: release } = Promise.withResolvers();
+    feed.server.answer((request) => released.then(() => feed.respond(request)));
+    const poll = admin.post("sources/probb/poll");
+    await until(async () => {
+      const { most, total } = await tellWrapper(gateway);
+      assertWithin(most, "the alarm");
+      return total.alarms > 0 && Date.now() >= Date.parse(dueAt);
+    }).finally(release);
+    await poll;
+    await gateway.logged({ decision: "notice" });
+
+    await assertWithinLimits(t, gateway, "a poll and a deadline");
   });
 
   test("an idle deployment fits well inside the free plan", async (t) => {

@@ -20,14 +20,15 @@ const MOST_CALLS: usize = 800;
 pub struct HubRole {
     pub(super) place: Rc<Place>,
     pub(super) hub: Hub,
-    /// Two runs of the cron at once would send an alert twice.
-    pub(super) patrolling: Mutex<()>,
+    /// Jobs and the cron take turns, because each uses all of the object's connections. Two runs of
+    /// the cron at once would also send an alert twice.
+    pub(super) turn: Mutex<()>,
 }
 
 impl HubRole {
     pub fn open(place: Rc<Place>) -> Result<Self> {
         place.set_up(&Address::Hub, hub::SCHEMA)?;
-        Ok(Self { hub: Hub::open(place.db.clone()), place, patrolling: Mutex::new(()) })
+        Ok(Self { hub: Hub::open(place.db.clone()), place, turn: Mutex::new(()) })
     }
 
     pub async fn answer(&self, call: HubCall) -> Result<Reply> {
@@ -127,6 +128,7 @@ impl HubRole {
         most: usize,
         call: impl Fn(Progress) -> JobCall,
     ) -> Vec<(Address, Result<Progress>)> {
+        let _turn = self.turn.lock().await;
         let calls =
             run.unfinished().take(most).filter_map(|(address, progress)| match address.clone() {
                 Address::Shard(shard) => Some(Call::Shard(shard, ShardCall::Job(call(*progress)))),

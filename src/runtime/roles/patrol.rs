@@ -18,7 +18,7 @@ const ALERT_TIMEOUT: Millis = 10 * SECOND;
 
 impl HubRole {
     pub(super) async fn patrol(&self) -> Result<()> {
-        let _alone = self.patrolling.lock().await;
+        let _turn = self.turn.lock().await;
         let settings = &self.place.settings;
         let config = &settings.config;
         self.arm().await?;

@@ -57,7 +57,7 @@ impl SourceRole {
         mut tally: Tally,
     ) -> Result<Result<Tally, FeedError>> {
         let feed = source.feed.as_ref().ok_or(Fault::Internal("the source has no feed".into()))?;
-        let _alone = self.polling.lock().await;
+        let _turn = self.turn.lock().await;
         let mut position = self.position()?;
         position.begin(feed, host::now());
         // The cut-off must outlive an interrupted first poll, and so must the intent to poll.

@@ -28,15 +28,15 @@ pub struct SourceRole {
     pub(super) place: Rc<Place>,
     name: String,
     expectations: Expectations,
-    /// One poll runs at a time.
-    pub(super) polling: Mutex<()>,
+    /// One poll or check of expectations runs at a time: each uses all of the object's connections.
+    pub(super) turn: Mutex<()>,
 }
 
 impl SourceRole {
     pub fn open(place: Rc<Place>, name: &str) -> Result<Self> {
         place.set_up(&Address::Source(name.to_owned()), expectations::SCHEMA)?;
         let expectations = Expectations(place.db.clone());
-        Ok(Self { place, name: name.to_owned(), expectations, polling: Mutex::new(()) })
+        Ok(Self { place, name: name.to_owned(), expectations, turn: Mutex::new(()) })
     }
 
     pub async fn answer(&self, call: SourceCall) -> Result<Reply> {
@@ -103,6 +103,7 @@ impl SourceRole {
     /// Shards are asked at the deadline, and not told of expectations, so that accepting an event
     /// costs nothing extra and one that came before the registration counts as well.
     async fn check_expectations(&self, source: &Source) -> Result<()> {
+        let _turn = self.turn.lock().await;
         let due = self.expectations.due(host::now())?;
         if due.is_empty() {
             return Ok(());
