@@ -51,6 +51,9 @@ extern "C" {
     #[wasm_bindgen(catch, js_name = respondJson)]
     pub fn respond_json(status: u16, json: &str) -> Result<JsValue, JsValue>;
 
+    #[wasm_bindgen(catch, js_name = respondEmpty)]
+    pub fn respond_empty(status: u16) -> Result<JsValue, JsValue>;
+
     #[wasm_bindgen(js_name = readRequest)]
     pub fn read_request(request: &Request, limit: usize) -> Promise;
 
@@ -61,7 +64,7 @@ extern "C" {
     pub fn count_rejection(env: &Env, source: &str, code: &str) -> Result<(), JsValue>;
 
     #[wasm_bindgen(js_name = reserveMemory)]
-    pub fn reserve_memory(bytes: usize, destination: &str) -> Promise;
+    pub fn reserve_memory(bytes: usize, destination: &str) -> JsValue;
 
     #[wasm_bindgen(js_name = releaseMemory)]
     pub fn release_memory(claim: &JsValue);

@@ -98,6 +98,9 @@ pub fn respond(response: Response) -> Result<JsValue, JsValue> {
     match response {
         Response::Made(reply) => match reply.as_plain_json() {
             Some(json) => host::respond_json(reply.status, json),
+            None if reply.headers.is_empty() && reply.body.is_empty() => {
+                host::respond_empty(reply.status)
+            }
             None => {
                 let headers = serde_json::to_string(&reply.headers).unwrap_or_default();
                 host::respond(reply.status, &headers, &reply.body)

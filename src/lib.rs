@@ -94,9 +94,10 @@ pub struct Actor(Rc<Object>, JsValue);
 
 #[wasm_bindgen]
 impl Actor {
-    pub fn call(&self, upload: Upload) -> Promise {
+    /// Gives a `Response`, or the promise of one.
+    pub fn call(&self, upload: Upload) -> Result<JsValue, JsValue> {
         let object = self.0.clone();
-        future_to_promise(async move { respond(object.call(&upload).await) })
+        finish(Step::begin(Box::pin(async move { object.call(&upload).await })))
     }
 
     /// `text` is `undefined` once the socket has closed.

@@ -125,8 +125,14 @@ impl Platform for Workerd {
     }
 
     fn reserve_memory(&self, bytes: usize, destination: &str) -> Pending<Reservation> {
-        let claim = JsFuture::from(host::reserve_memory(bytes, destination));
-        Box::pin(async { Box::new(Claim(claim.await.unwrap_or_else(|thrown| thrown))) as _ })
+        let reserved = host::reserve_memory(bytes, destination).dyn_into::<js_sys::Promise>();
+        Box::pin(async {
+            let claim = match reserved {
+                Ok(later) => JsFuture::from(later).await.unwrap_or_else(|thrown| thrown),
+                Err(at_once) => at_once,
+            };
+            Box::new(Claim(claim)) as _
+        })
     }
 
     fn dashboard_asset(&self, path: &str) -> Option<Box<dyn HostResponse>> {

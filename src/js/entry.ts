@@ -23,27 +23,29 @@ function gatewayFor(env: object): core.Gateway {
   return gateway();
 }
 
+type Answer = Response | Promise<Response>;
+
+function watchedIfLater(answer: Answer): Answer {
+  return answer instanceof Promise ? watched(answer) : answer;
+}
+
 async function serve(request: Request, env: object, ctx: ExecutionContext): Promise<Response> {
   const { method, url } = request;
   const limit = gatewayFor(env).bodyLimit(method, url);
-  if (limit === undefined) {
-    const answer: Response | Promise<Response> = gatewayFor(env).serve(request, method, url);
-    return answer instanceof Promise ? watched(answer) : answer;
-  }
+  if (limit === undefined) return watchedIfLater(gatewayFor(env).serve(request, method, url));
 
   // The body is read here so that Rust can refuse a forgery in one synchronous call.
   const upload = await readUpload(request, limit, workerMemory, ctx);
-  let answer: Response | Promise<Response> | undefined;
+  let answer: Answer | undefined;
   try {
-    answer = gatewayFor(env).receive(method, request.headers, url, upload, ctx);
-    if (answer instanceof Promise) answer = watched(answer);
+    answer = watchedIfLater(gatewayFor(env).receive(method, request.headers, url, upload, ctx));
   } finally {
     const release = (): void => upload.release();
     // Storing goes on if the sender hangs up, so that its memory is always given back.
     if (answer instanceof Promise) ctx.waitUntil(answer.then(release, release));
     else release();
   }
-  return answer as Response | Promise<Response>;
+  return answer;
 }
 
 const LARGEST_CALL = core.largestCall();
@@ -84,7 +86,7 @@ export class Inbox implements DurableObject {
   async fetch(request: Request): Promise<Response> {
     const upload = socketCallIn(request) ?? (await readUpload(request, LARGEST_CALL, objectMemory));
     try {
-      return await watched(this.#actor().call(upload));
+      return await watchedIfLater(this.#actor().call(upload));
     } finally {
       upload.release();
     }

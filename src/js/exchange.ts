@@ -87,7 +87,8 @@ export async function exchange(
     }
     // Cancelling would close the connection on an origin that has yet to read what was sent.
     if (!response.ok) return { ...head, body: await readStart(response, excerpt) };
-    discarding = discard(response);
+    const length = declaredLength(response);
+    if (length !== 0) discarding = discard(response, length);
     return head;
   } catch (error) {
     if (controller.signal.aborted) return { failure: "timeout" };
@@ -117,9 +118,9 @@ async function readStart({ body }: Response, size: number): Promise<Upload> {
   return Upload.of(pieces);
 }
 
-async function discard(response: Response): Promise<void> {
+async function discard(response: Response, length: number | undefined): Promise<void> {
   // The usual case, and much quicker than a stream.
-  if (isTiny(declaredLength(response))) return void (await response.arrayBuffer());
+  if (isTiny(length)) return void (await response.arrayBuffer());
   let size = 0;
   for await (const piece of response.body ?? []) {
     size += piece.length;

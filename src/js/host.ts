@@ -73,6 +73,10 @@ export function respondJson(status: number, json: string): Response {
   return new Response(rehearsal.isOn ? null : json, { status, headers: JSON_HEADERS });
 }
 
+export function respondEmpty(status: number): Response {
+  return new Response(null, { status });
+}
+
 export function readRequest(request: Request, limit: number): Promise<Upload> {
   return readUpload(request, limit, workerMemory);
 }

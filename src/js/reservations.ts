@@ -30,12 +30,13 @@ class DeliveryPool {
     this.#capacity = capacity;
   }
 
-  async acquire(claim: Claim): Promise<void> {
+  acquire(claim: Claim): Claim | Promise<Claim> {
     const { promise, resolve } = Promise.withResolvers<void>();
+    const take = (): Claim => Object.assign(claim, { expiresAt: Date.now() + ABANDONED_MS });
     this.#queue.set(claim, resolve);
     this.#admit();
-    if (this.#queue.has(claim)) await waitFor(promise, CHECK_EVERY_MS, () => this.#expire());
-    claim.expiresAt = Date.now() + ABANDONED_MS;
+    if (!this.#queue.has(claim)) return take();
+    return waitFor(promise, CHECK_EVERY_MS, () => this.#expire()).then(take);
   }
 
   release(claim: Claim): void {
@@ -90,11 +91,9 @@ const pools = {
   large: new DeliveryPool(DELIVERIES.large),
 };
 
-/** Waits for room for a body that is to be sent to this destination. Never rejects. */
-export async function reserveMemory(bytes: number, destination: string): Promise<Claim> {
-  const claim = { bytes, destination, expiresAt: 0 };
-  await pools[sizeClassOf(bytes)].acquire(claim);
-  return claim;
+/** Room for a body that is to be sent to this destination, at once if there is any. Never fails. */
+export function reserveMemory(bytes: number, destination: string): Claim | Promise<Claim> {
+  return pools[sizeClassOf(bytes)].acquire({ bytes, destination, expiresAt: 0 });
 }
 
 /** Releasing a claim again does nothing. */

@@ -14,11 +14,7 @@ const URL = "https://rehearsal.invalid/hooks/rehearsal";
 const STAGE = {
   SOURCES: { rehearsal: { provider: "standard-webhooks", secrets: ["KEY"], destinations: [] } },
   KEY: `whsec_${KEY.toString("base64")}`,
-  INBOX: {
-    getByName: () => ({
-      fetch: async () => ({ status: 200, text: async () => '{"routed":"accepted"}' }),
-    }),
-  },
+  INBOX: { getByName: () => ({ fetch: async () => ({ status: 204 }) }) },
 };
 
 /** Nothing waits for it, and if it fails, the first request is merely slower. */

@@ -18,7 +18,7 @@ function mockTime(t) {
 
 function watch(promise) {
   const state = { isWaiting: true };
-  promise.then((value) => Object.assign(state, { isWaiting: false, value }));
+  Promise.resolve(promise).then((value) => Object.assign(state, { isWaiting: false, value }));
   return state;
 }
 

@@ -6,7 +6,7 @@ const real = await import(entry);
 
 export const Inbox = real.Inbox;
 
-const INBOX = { getByName: () => ({ fetch: async () => new Response('{"routed":"accepted"}') }) };
+const INBOX = { getByName: () => ({ fetch: async () => new Response(null, { status: 204 }) }) };
 
 let stubbed: object | undefined;
 

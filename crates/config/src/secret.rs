@@ -72,6 +72,19 @@ pub struct Keyring {
     problems: Vec<Problem>,
 }
 
+/// A secret's text in the form that its sender signs with.
+fn as_key(sender: &Sender, text: &str, env: &dyn Environment) -> String {
+    if sender.wants_nfkd() { env.to_nfkd(text) } else { text.to_owned() }
+}
+
+fn verifier(sender: Sender, keys: &[String], env: &dyn Environment) -> Result<Verifier, Error> {
+    let verifier = Verifier::new(sender, &Vec::from_iter(keys.iter().map(String::as_str)))?;
+    Ok(match env.host() {
+        Some(host) => verifier.with_host(host),
+        None => verifier,
+    })
+}
+
 impl Keyring {
     pub(crate) fn open(sender: &Sender, names: &[SecretName], env: &dyn Environment) -> Self {
         let mut keyring = Self::default();
@@ -79,8 +92,7 @@ impl Keyring {
         for name in names {
             let value = name.resolve(env);
             keyring.values.extend(value.iter().map(|value| (name.name.clone(), value.clone())));
-            let value =
-                value.map(|text| if sender.wants_nfkd() { env.to_nfkd(&text) } else { text });
+            let value = value.map(|text| as_key(sender, &text, env));
             let value = value.and_then(|value| match sender.check_secret(&value) {
                 Ok(()) => Ok(value),
                 Err(error) => Err(name.problem(&format!("cannot be used ({error})"))),
@@ -97,11 +109,9 @@ impl Keyring {
             }
         }
         if let (Some(first), false) = (names.first(), values.is_empty()) {
-            let values: Vec<_> = values.iter().map(String::as_str).collect();
-            match (Verifier::new(sender.clone(), &values), env.host()) {
-                (Ok(verifier), Some(host)) => keyring.verifier = Some(verifier.with_host(host)),
-                (Ok(verifier), None) => keyring.verifier = Some(verifier),
-                (Err(error), _) => {
+            match verifier(sender.clone(), &values, env) {
+                Ok(verifier) => keyring.verifier = Some(verifier),
+                Err(error) => {
                     keyring.problems.push(first.problem(&format!("cannot be used ({error})")));
                 }
             }
@@ -115,15 +125,9 @@ impl Keyring {
         values: Vec<(String, String)>,
         env: &dyn Environment,
     ) -> Result<Self, Error> {
-        let prepare =
-            |text: &String| if sender.wants_nfkd() { env.to_nfkd(text) } else { text.clone() };
-        let texts: Vec<_> = values.iter().map(|(_, text)| prepare(text)).collect();
-        let verifier = Verifier::new(sender, &Vec::from_iter(texts.iter().map(String::as_str)))?;
+        let keys: Vec<_> = values.iter().map(|(_, text)| as_key(&sender, text, env)).collect();
         Ok(Self {
-            verifier: Some(match env.host() {
-                Some(host) => verifier.with_host(host),
-                None => verifier,
-            }),
+            verifier: Some(verifier(sender, &keys, env)?),
             names: values.iter().map(|(name, _)| name.clone()).collect(),
             values,
             ..Self::default()

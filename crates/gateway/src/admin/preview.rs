@@ -2,7 +2,7 @@
 //!
 //! It has to say two things: the latest arrival to take, and when the preview was made. A plain
 //! `until` says only the first, and must go on doing so. So the second rides in further digits of
-//! the fraction of a second, where anything that reads it as a time will round it away.
+//! the fraction of a second. Clients pass it back as text, since V8's `Date` can misread so many.
 
 use crate::model::{Time, Timestamp};
 

@@ -15,6 +15,7 @@ calls! {
     ShardCall to ShardId, sent as Message::Shard;
 
     /// Comes with the body. `shards` and `ordered` are what the caller chose this shard by.
+    /// The usual answer, `Routed(Accepted)`, is sent as a bare 204, which is read as `None`.
     Accept {
         arrival: Box<Arrival>,
         /// 0 where there is order or a tenant, so that a shard which knows of neither objects.
@@ -27,7 +28,7 @@ calls! {
         /// Where the caller would send the event, once the shard has said that it routes otherwise.
         #[serde(default, skip_serializing_if = "Option::is_none")]
         wanted: Option<Vec<Wanted>>,
-    } -> Placement;
+    } -> Option<Placement>;
 
     /// From a destination's object.
     Wake { destination: String, condition: Condition, invitation: Option<Invitation> } -> Woken;

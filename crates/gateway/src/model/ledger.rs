@@ -1,9 +1,9 @@
 //! A shard's running totals and settings, kept in one row so that a transaction pays for one write.
 //!
-//! An event that is delivered at once does not even pay for that. Until it fails or ends, it is
-//! *fresh*: it has no row but its own, and the totals leave it out. When it ends it is counted in
-//! memory, and the row is saved only now and then. So the truth is always the saved row, plus the
-//! events that it lists as fresh, plus those after its `last_seq`.
+//! An event that is delivered promptly does not even pay for that. Until it fails, is held up or
+//! ends, it is *fresh*: it has no row but its own, and the totals leave it out. When it ends it is
+//! counted in memory, and the row is saved only now and then. So the truth is always the saved row,
+//! plus the events that it lists as fresh, plus those after its `last_seq`.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::LazyLock;
@@ -29,12 +29,14 @@ pub struct Ledger {
     pub sharding: Sharding,
     pub last_seq: i64,
     pub fresh: BTreeSet<i64>,
-    /// Fresh events as they were last written, which saves reading them back.
+    /// Fresh events as they were last written, and some of their bodies, to save reading them back.
     #[serde(skip)]
     pub fresh_copies: BTreeMap<i64, Event>,
+    #[serde(skip)]
+    pub fresh_bodies: BTreeMap<i64, Vec<u8>>,
     /// Events that have been counted since the row was saved.
     #[serde(skip)]
-    pub unsaved: u32,
+    pub unsaved: Vec<i64>,
     pub indexed: Indexed,
     pub accepted: u64,
     pub duplicates: u64,
@@ -228,7 +230,8 @@ impl Ledger {
         let at = event.received_at();
         self.fresh.remove(&event.seq);
         self.fresh_copies.remove(&event.seq);
-        self.unsaved += 1;
+        self.fresh_bodies.remove(&event.seq);
+        self.unsaved.push(event.seq);
         self.accepted += 1;
         self.count_state(None, event);
         self.traffic_at(at).into_iter().for_each(|step| step.1 += 1);
@@ -257,6 +260,12 @@ impl Ledger {
             let success_at = delivery.history.last().map(PastAttempt::ended_at);
             queue.last_success_at = queue.last_success_at.max(success_at);
         }
+    }
+
+    /// A queue's pending deliveries that the counts leave out, each with its event's number.
+    pub fn fresh_in(&self, queue: &str) -> impl Iterator<Item = (i64, &Delivery)> {
+        let deliveries = self.fresh_copies.values().map(|it| Some((it.seq, it.delivery(queue)?)));
+        deliveries.flatten().filter(|(_, delivery)| delivery.is_pending())
     }
 
     /// Counts an event's move to its present state.

@@ -133,7 +133,7 @@ impl Requests {
     }
 }
 
-fn keep_latest(own: &mut BTreeMap<String, Time>, added: BTreeMap<String, Time>) {
+pub(super) fn keep_latest(own: &mut BTreeMap<String, Time>, added: BTreeMap<String, Time>) {
     for (name, at) in added {
         let latest = own.entry(name).or_default();
         *latest = at.max(*latest);

@@ -6,7 +6,7 @@ use hookward_config::{DAY, Keyring, Millis, Source};
 use serde::{Deserialize, Serialize};
 
 use super::bytes::Base64;
-use super::requests::Plausible;
+use super::requests::{Plausible, keep_latest};
 use super::time::Time;
 
 const REFUSALS_KEPT: Millis = DAY;
@@ -81,6 +81,11 @@ pub struct Activity {
 }
 
 impl Activity {
+    pub fn add(&mut self, other: Self) {
+        keep_latest(&mut self.matched, other.matched);
+        self.refusals.add(other.refusals);
+    }
+
     pub fn last_matched_at(&self) -> Option<Time> {
         self.matched.values().max().copied()
     }

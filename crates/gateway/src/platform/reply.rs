@@ -1,5 +1,6 @@
 //! What the gateway answers.
 
+use futures_util::FutureExt;
 use serde::Serialize;
 
 use super::Pending;
@@ -23,10 +24,17 @@ impl From<Reply> for Response {
     }
 }
 
-/// A response that is ready at once spares the platform a promise, which keeps refusals cheap.
+/// A response that is ready at once spares the platform a promise and a timer.
 pub enum Step {
     Done(Response),
     Later(Pending<Response>),
+}
+
+impl Step {
+    /// Takes `work` as far as it goes without waiting.
+    pub fn begin(mut work: Pending<Response>) -> Self {
+        (&mut work).now_or_never().map_or(Self::Later(work), Self::Done)
+    }
 }
 
 impl From<Reply> for Step {

@@ -37,7 +37,8 @@ impl Isolate {
         body: Payload<'_>,
     ) -> Result<R> {
         let response = self.exchange(&call.message, body).await?;
-        Ok(serde_json::from_str(&response.text().await?)?)
+        let json = if response.status() == 204 { "null" } else { &response.text().await? };
+        Ok(serde_json::from_str(json)?)
     }
 
     /// For a reply that is not JSON.

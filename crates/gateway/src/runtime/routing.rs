@@ -33,7 +33,10 @@ impl Isolate {
         body: Payload<'_>,
     ) -> Result<Placement> {
         accept.routing = self.routing(&source.name);
-        let ask = |accept: &Accept| self.ask_with(accept.clone().to(shard.clone()), body);
+        let ask = async |accept: &Accept| {
+            let placement = self.ask_with(accept.clone().to(shard.clone()), body).await?;
+            Ok(placement.unwrap_or(Placement::Routed(Acceptance::Accepted)))
+        };
         let mut answer = ask(&accept).await;
         if answer.as_ref().is_err_and(|fault| *fault == Fault::no_source(&source.name)) {
             let join = Join { shard: shard.clone(), source: Some(SourceRecord::of(source)) };

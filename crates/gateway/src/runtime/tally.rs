@@ -46,18 +46,18 @@ impl Isolate {
         let now = self.now();
         if self.directory(source, |its| its.copies.reports(tenant, &secrets.concat(), now)) {
             let matched = secrets.iter().map(|id| ((*id).to_owned(), now));
-            self.note(source, tenant, |activity| activity.matched.extend(matched));
+            self.note(&source.name, tenant, |activity| activity.matched.extend(matched));
         }
     }
 
     pub fn count_refusal(&self, source: &Source, tenant: &str, change: impl FnOnce(&mut Refusals)) {
         self.directory(source, |its| its.copies.forget_report(tenant));
-        self.note(source, tenant, |activity| change(&mut activity.refusals));
+        self.note(&source.name, tenant, |activity| change(&mut activity.refusals));
     }
 
-    fn note(&self, source: &Source, tenant: &str, change: impl FnOnce(&mut Activity)) {
+    fn note(&self, source: &str, tenant: &str, change: impl FnOnce(&mut Activity)) {
         let mut tally = self.tally.borrow_mut();
-        let tenants = tally.tenants.entry(source.name.clone()).or_default();
+        let tenants = tally.tenants.entry(source.to_owned()).or_default();
         change(tenants.entry(tenant.to_owned()).or_default());
     }
 
@@ -106,10 +106,17 @@ impl Isolate {
             let details = json!({ "count": count, "logged": LINES_LOGGED });
             Line { code: Some(code), ..line }.with(details).write(&self);
         }
-        let notes = (tenants.into_iter())
-            .map(|(source, activity)| Note { id: self.platform.random_id(), activity }.to(source));
-        for (address, answer) in self.ask_each(notes).await {
-            answer.unwrap_or_else(|fault| self.log_unreachable(&address, &fault));
+        let note = |(source, activity): (&String, &BTreeMap<_, _>)| {
+            Note { id: self.platform.random_id(), activity: activity.clone() }.to(source.clone())
+        };
+        let answers = self.ask_each(tenants.iter().map(note)).await;
+        // What could not be handed in goes with the next request's flush.
+        for ((source, activity), (address, answer)) in tenants.into_iter().zip(answers) {
+            let Err(fault) = answer else { continue };
+            self.log_unreachable(&address, &fault);
+            for (tenant, unsent) in activity {
+                self.note(&source, &tenant, |activity| activity.add(unsent));
+            }
         }
         if requests.is_empty() {
             return;
@@ -117,7 +124,6 @@ impl Isolate {
         let count = Count { id: self.platform.random_id(), requests: requests.clone() };
         if let Err(fault) = self.ask(count.to(Hub)).await {
             self.log_fault(None, &fault);
-            // They go with the next request's flush.
             for (source, unsent) in requests {
                 self.count(&source, |requests| requests.add(unsent));
             }

@@ -2,7 +2,7 @@
 
 use hookward_config::{Destination, Source};
 
-use super::{Shard, rows};
+use super::Shard;
 use crate::delivery::permit::Permit;
 use crate::delivery::retry::{Spent, Verdict};
 use crate::delivery::{retry, signing};
@@ -86,7 +86,7 @@ impl Shard {
             let clock = txn.clock(queue);
             let (mut attempts, mut interrupted) = (Vec::new(), Vec::new());
             for seq in seqs {
-                let mut event = rows::referred_to(txn.db, *seq)?;
+                let mut event = txn.event(*seq)?;
                 txn.update(&mut event, |event| {
                     // It is not in flight in this instance, so the one that started it has gone.
                     if event.delivery(queue).is_some_and(|its| its.started_at.is_some()) {

@@ -75,13 +75,13 @@ impl Shard {
     }
 
     /// The attempt's event as it is now, unless it has been replayed or erased meanwhile.
-    fn still_attempted(&mut self, attempt: &Attempt) -> Result<Option<Event>> {
+    fn still_attempted(&self, attempt: &Attempt) -> Result<Option<Event>> {
         let is_current = |delivery: &Delivery| {
             delivery.started_at.is_some() && delivery.attempts == attempt.number
         };
         let seq = attempt.event.seq;
-        let event = match self.ledger.as_mut().and_then(|ledger| ledger.fresh_copies.remove(&seq)) {
-            Some(copy) => Some(copy),
+        let event = match self.ledger.as_ref().and_then(|ledger| ledger.fresh_copies.get(&seq)) {
+            Some(copy) => Some(copy.clone()),
             None => rows::by_seq(&self.db, seq)?,
         };
         Ok(event.filter(|event| event.delivery(&attempt.destination).is_some_and(is_current)))

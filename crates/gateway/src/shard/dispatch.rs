@@ -84,12 +84,13 @@ impl Shard {
 
     /// Gives the time at which something more will be due.
     fn dispatch(&mut self, cx: Context) -> Result<Option<Time>> {
-        self.track_interrupted(cx)?;
+        self.track_held_up(cx)?;
         let mut wakes = vec![self.dispatch_order(cx.now)?, self.review_held(cx)?];
         let ledger = self.ledger()?;
         wakes.push((ledger.indexed != Indexed::All).then_some(cx.now));
-        let queues =
-            ledger.queues.iter().filter(|(_, it)| it.scheduled() > 0 || it.window.is_some());
+        let queues = ledger.queues.iter().filter(|(name, it)| {
+            it.scheduled() > 0 || it.window.is_some() || ledger.fresh_in(name).next().is_some()
+        });
         let mut queues: Vec<_> = queues.map(|(name, _)| name.clone()).collect();
         // A permit's holder goes first, or another could take the connection that it asked with.
         let has_permit =
@@ -113,18 +114,6 @@ impl Shard {
             });
         }
         Ok(wakes.into_iter().flatten().min())
-    }
-
-    /// A fresh event that is not in flight was cut off, and joins the outbox to be made again.
-    fn track_interrupted(&mut self, cx: Context) -> Result<()> {
-        let mut seqs = self.ledger()?.fresh.clone();
-        seqs.retain(|seq| self.in_flight.iter().all(|(_, its)| its != *seq));
-        if seqs.is_empty() {
-            return Ok(());
-        }
-        self.write(cx, |txn, _| {
-            rows::by_seqs(txn.db, &seqs)?.iter().try_for_each(|event| txn.track(event))
-        })
     }
 
     /// A recovery is over once the backlog has gone.
@@ -257,13 +246,20 @@ impl Shard {
     }
 
     /// The first of a queue's deliveries that are not in flight, as due time and event.
-    pub(super) fn waiting(&self, queue: &str, most: usize) -> Result<Vec<(Time, i64)>> {
-        let limit = u32::try_from(most + self.in_flight.count(queue)).unwrap_or(u32::MAX);
-        let mut waiting: Vec<(Time, i64)> = self.db.all(
-            "SELECT due, seq FROM outbox WHERE destination = ? AND due < ? ORDER BY due, seq LIMIT ?",
-            params![queue, AWAITING_SECRET, limit],
-        )?;
+    pub(super) fn waiting(&mut self, queue: &str, most: usize) -> Result<Vec<(Time, i64)>> {
+        let ledger = self.ledger()?;
+        let mut waiting: Vec<_> = ledger.fresh_in(queue).map(|(seq, its)| (its.due, seq)).collect();
+        if ledger.queue(queue).scheduled() > 0 {
+            let limit = u32::try_from(most + self.in_flight.count(queue)).unwrap_or(u32::MAX);
+            waiting.extend(self.db.all::<(Time, i64)>(
+                "SELECT due, seq FROM outbox WHERE destination = ? AND due < ? \
+                 ORDER BY due, seq LIMIT ?",
+                params![queue, AWAITING_SECRET, limit],
+            )?);
+        }
         waiting.retain(|(_, seq)| !self.in_flight.contains(queue, *seq));
+        waiting.sort_unstable();
+        waiting.truncate(most);
         Ok(waiting)
     }
 }

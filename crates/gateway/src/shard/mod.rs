@@ -9,6 +9,7 @@ mod batches;
 mod complete;
 mod dispatch;
 mod erase;
+mod fresh;
 mod gate;
 mod held;
 mod in_flight;

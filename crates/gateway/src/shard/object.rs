@@ -45,17 +45,18 @@ impl ShardObject {
                 let routing = self.isolate.routing(&self.id.source);
                 let objection = accept.objection(self.shard.borrow_mut().sharding()?, routing);
                 let Accept { arrival, routing, wanted, .. } = accept;
-                // A caller of release 1 knows only the one reply.
-                let stored = if routing.is_some() { Placement::Routed } else { Placement::Stored };
+                if objection.is_some() {
+                    return Ok(Accept::reply(objection));
+                }
+                let acceptance =
+                    self.apply(|shard, cx| shard.accept(cx, *arrival, body, wanted.as_deref()))?;
                 // workerd holds this reply back until the writes before it are durable.
-                Accept::reply(match objection {
-                    Some(objection) => objection,
-                    None => {
-                        stored(self.apply(|shard, cx| {
-                            shard.accept(cx, *arrival, body, wanted.as_deref())
-                        })?)
-                    }
-                })
+                match (routing, acceptance) {
+                    // A caller of release 1 knows only the one reply.
+                    (None, _) => Accept::reply(Some(Placement::Stored(acceptance))),
+                    (_, Acceptance::Accepted) => Reply::empty(204),
+                    _ => Accept::reply(Some(Placement::Routed(acceptance))),
+                }
             }
             ShardCall::Wake(wake) => {
                 self.apply(|shard, cx| shard.wake(cx, &wake))?;

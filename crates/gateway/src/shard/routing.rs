@@ -45,8 +45,9 @@ pub fn route(
 /// Where order matters, an event must not pass those that wait under a destination's former name.
 fn queue_for<'a>(txn: &Txn, destination: &'a Destination) -> &'a str {
     let ledger = txn.ledger();
-    let is_waiting =
-        |name: &&str| ledger.queues.get(*name).is_some_and(|it| it.deliveries.pending > 0);
+    let is_waiting = |name: &&str| {
+        ledger.queue(name).deliveries.pending > 0 || ledger.fresh_in(name).next().is_some()
+    };
     let former = destination.names().skip(1).find(is_waiting);
     former.filter(|_| ledger.sharding.ordered_by.is_some()).unwrap_or(&destination.name)
 }

@@ -123,7 +123,7 @@ async fn send(object: &ShardObject, attempt: &Attempt, room: Reservation) -> Res
     };
     let now = isolate.now();
     let permitted = attempt.permit.as_ref().map_or(Millis::MAX, |permit| permit.expires_at - now);
-    let body = object.shard.borrow().body(event)?;
+    let body = object.shard.borrow_mut().body_to_send(event)?;
     // The body may have been erased, or the permit have run out, during the wait for memory.
     let Some(body) = body.filter(|_| permitted > 0) else {
         return Ok(Sent::Made(Exchange::failed(Outcome::Interrupted), Details::default()));

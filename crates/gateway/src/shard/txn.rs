@@ -14,7 +14,10 @@ use crate::runtime::Context;
 use crate::store::{Db, params};
 
 /// Each unsaved event is a row that is read whenever the object wakes.
-const MOST_UNSAVED: u32 = 16;
+const MOST_UNSAVED: usize = 16;
+
+/// A larger body may have to wait for memory, and must not hold any meanwhile.
+const LARGEST_HELD: usize = 8 << 10;
 
 /// The states that `states` lists. Events in the others are the many, and are scanned for.
 pub const LISTED: [State; 3] = [State::Pending, State::Dead, State::Erased];
@@ -64,9 +67,9 @@ impl<'a> Txn<'a> {
             };
             let value = work(&mut txn)?;
             txn.pass_turns()?;
-            if txn.must_save || txn.ledger.unsaved >= MOST_UNSAVED {
+            if txn.must_save || txn.ledger.unsaved.len() >= MOST_UNSAVED {
                 db.save("ledger", txn.ledger)?;
-                txn.ledger.unsaved = 0;
+                txn.ledger.unsaved.clear();
             }
             Ok((value, txn.news))
         })
@@ -96,9 +99,19 @@ impl<'a> Txn<'a> {
         self.ledger.last_seq
     }
 
+    /// An event that a queue holds.
+    pub fn event(&self, seq: i64) -> Result<Event> {
+        let copy = self.ledger.fresh_copies.get(&seq).cloned();
+        copy.map_or_else(|| rows::referred_to(self.db, seq), Ok)
+    }
+
     pub fn insert(&mut self, source: &str, event: &mut Event, body: &[u8]) -> Result<()> {
         self.derive(event, None)?;
         rows::insert(self.db, source, event, body)?;
+        let is_leaving = event.record.deliveries.iter().any(|its| its.started_at.is_some());
+        if is_leaving && body.len() <= LARGEST_HELD {
+            self.ledger.fresh_bodies.insert(event.seq, body.to_vec());
+        }
         self.note_arrival(event, body);
         self.admit(event)
     }
@@ -132,7 +145,7 @@ impl<'a> Txn<'a> {
 
     /// Forgets an event that is not pending. The lifetime counts keep it.
     pub fn delete(&mut self, event: &Event) -> Result<()> {
-        self.must_save |= self.ledger.unsaved > 0;
+        self.must_save |= self.ledger.unsaved.contains(&event.seq);
         if event.state() == State::Dead {
             self.ledger_mut().dead_purged += 1;
         }
@@ -149,9 +162,10 @@ impl<'a> Txn<'a> {
 
     /// Deals with an event that the ledger does not count yet.
     fn admit(&mut self, event: &Event) -> Result<()> {
-        let goes_well = |delivery: &Delivery| {
-            let has_left = delivery.started_at.is_some() || delivery.state == State::Delivered;
-            has_left && delivery.attempts == 1
+        let goes_well = |delivery: &Delivery| match delivery.attempts {
+            0 => delivery.is_pending() && delivery.due <= self.now,
+            1 => delivery.started_at.is_some() || delivery.state == State::Delivered,
+            _ => false,
         };
         let is_fresh = self.ledger.indexed == Indexed::All
             && !event.record.erased
@@ -183,7 +197,7 @@ impl<'a> Txn<'a> {
 
     fn recount(&mut self, before: &Event, event: &Event) {
         // Loading would otherwise count an unsaved event as it is now, on top of this change.
-        self.must_save |= self.ledger.unsaved > 0;
+        self.must_save |= self.ledger.unsaved.contains(&event.seq);
         if event.state() != before.state() {
             self.ledger_mut().count_state(Some(before.state()), event);
         }

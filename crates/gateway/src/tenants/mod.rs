@@ -2,6 +2,7 @@
 
 mod table;
 
+use std::cmp::Reverse;
 use std::collections::BTreeMap;
 use std::rc::Rc;
 
@@ -121,13 +122,13 @@ impl TenantsObject {
 }
 
 fn keep_latest(tenants: &mut ByName<Refusals>, now: Time) {
-    tenants.values_mut().for_each(|refusals| refusals.forget_old(now));
-    let mut ages: Vec<_> =
-        tenants.iter().map(|(name, its)| (its.latest().map(|(at, _)| at), name.clone())).collect();
-    ages.sort_unstable_by(|first, second| second.cmp(first));
-    for (place, (latest, name)) in ages.iter().enumerate() {
-        if place >= MOST_REFUSED || latest.is_none() {
-            tenants.remove(name);
-        }
+    tenants.retain(|_, refusals| {
+        refusals.forget_old(now);
+        refusals.latest().is_some()
+    });
+    if tenants.len() > MOST_REFUSED {
+        let mut latest_first = Vec::from_iter(std::mem::take(tenants));
+        latest_first.sort_by_key(|(_, its)| Reverse(its.latest().map(|(at, _)| at)));
+        tenants.extend(latest_first.into_iter().take(MOST_REFUSED));
     }
 }

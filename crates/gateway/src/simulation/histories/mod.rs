@@ -29,8 +29,7 @@ fn run(seed: u64, bug: Option<Bug>) -> Result<BTreeMap<&'static str, u64>, Breac
 
 #[test]
 fn no_history_breaks_a_promise() {
-    let histories =
-        if env::var_os("HOOKWARD_LONG").is_some() { LONG_HISTORIES } else { QUICK_HISTORIES };
+    let histories = if super::is_long() { LONG_HISTORIES } else { QUICK_HISTORIES };
     if let Ok(seed) = env::var("HOOKWARD_SEED") {
         return println!("{:#?}", run(seed.parse().expect("a number"), None).unwrap());
     }
