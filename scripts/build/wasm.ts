@@ -41,8 +41,8 @@ const WASM_MODULES = {
     // Lets the entry replace an instance that has panicked.
     bindgenFlags: ["--experimental-reset-state-function", "--force-enable-abort-handler"],
     // Dropping the functions' names saves 130 KB gzipped, and putting like functions together 35.
-    // Optimising levels take far longer and save less.
-    wasmOptFlags: ["--enable-exception-handling", "--reorder-functions-by-name"],
+    // Optimising saves about 3% of an event's time. rustc's own level 3 is slower, and far larger.
+    wasmOptFlags: ["--enable-exception-handling", "-O3", "--reorder-functions-by-name"],
   },
   check: {
     crate: "hookward-check",

@@ -9,11 +9,12 @@ import { sign as signAsGithub } from "@octokit/webhooks-methods";
 import Stripe from "stripe";
 import { root } from "../../scripts/setup/shell.mjs";
 import { installedProject } from "../packaging/support/project.js";
+import { LONG } from "../support/cost.js";
 import { signedRequest } from "../support/senders/presets.js";
 import { follow } from "./reader.js";
 
 /** The README alone is always followed with the real npx and wrangler. With this, all are. */
-const IS_THOROUGH = Boolean(process.env.HOOKWARD_LONG);
+const IS_THOROUGH = LONG;
 
 async function post(reader, path, { headers, body }) {
   const reply = await fetch(`${reader.url}/hooks/${path}`, { method: "POST", headers, body });

@@ -2,11 +2,10 @@ import { createHash } from "node:crypto";
 import { setTimeout as sleep } from "node:timers/promises";
 import { github, probb, sampleOfSize } from "../support/index.js";
 
+export { LONG } from "../support/cost.js";
+
 export const KIB = 1024;
 export const MIB = 1024 * KIB;
-
-/** Set by `npm run test:long`. */
-export const LONG = process.env.HOOKWARD_LONG === "1";
 
 /** Runs `work` on every item, `width` at a time, and gives the results in order. */
 export async function inParallel(items, width, work) {

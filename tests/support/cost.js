@@ -2,8 +2,11 @@ import { existsSync, mkdtempSync, statfsSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 
+/** Set by `npm run test:long`. */
+export const LONG = Boolean(process.env.HOOKWARD_LONG);
+
 /** The options of a test that is too slow for `npm test`, and runs in `npm run test:long`. */
-export const LONG_ONLY = { skip: !process.env.HOOKWARD_LONG && "it runs in test:long" };
+export const LONG_ONLY = { skip: !LONG && "it runs in test:long" };
 
 const MEMORY = "/dev/shm";
 const ROOM_NEEDED = 4 * 2 ** 30;

@@ -36,9 +36,7 @@ pub fn select(db: &Db, clauses: &str, params: &[Param]) -> Result<Vec<Event>> {
 }
 
 pub fn by_hash(db: &Db, hash: EventHash) -> Result<Option<Event>> {
-    // Nearly every arrival is new, and workerd's time for a query grows with its columns.
-    let seq = db.first("SELECT seq FROM events WHERE id = ?", params![&hash.to_string()])?;
-    seq.map_or(Ok(None), |seq| by_seq(db, seq))
+    Ok(select(db, "WHERE id = ?", params![&hash.to_string()])?.pop())
 }
 
 /// By its own ID, or by one that a replay gave it.

@@ -98,6 +98,22 @@ fn a_long_flood_is_rationed_and_refuses_no_real_tenant_for_good() {
 }
 
 #[test]
+fn refusals_that_could_not_be_handed_in_go_with_the_next_flush() {
+    simulate(1, async |cloud| {
+        start(&cloud, 1).await;
+        assert_eq!(cloud.send_as("t0", 2).await, 401);
+        cloud.faults.set(Faults { one_step_in: 1, ..Faults::default() });
+        sleep(20 * SECOND).await;
+        cloud.faults.take();
+
+        assert_eq!(cloud.send_as("t0", 2).await, 401);
+        sleep(20 * SECOND).await;
+        let tenant = cloud.get(&format!("sources/{SOURCE}/tenants/t0")).await;
+        assert_eq!(tenant["rejected"]["signature_mismatch"]["count"], 2);
+    });
+}
+
+#[test]
 fn a_secret_that_has_been_put_is_never_refused_whatever_fails() {
     for seed in 0..8 {
         simulate(seed, async |cloud| {

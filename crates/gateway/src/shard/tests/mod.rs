@@ -1,4 +1,5 @@
 mod dispatch;
+mod fresh;
 mod list;
 mod migration;
 mod purge;

@@ -9,6 +9,8 @@ mod world;
 
 use std::collections::BTreeMap;
 use std::env;
+use std::sync::Mutex;
+use std::thread::{available_parallelism, scope};
 
 use bugs::Bug;
 use judge::Breach;
@@ -33,12 +35,18 @@ fn no_history_breaks_a_promise() {
     if let Ok(seed) = env::var("HOOKWARD_SEED") {
         return println!("{:#?}", run(seed.parse().expect("a number"), None).unwrap());
     }
-    let mut seen: BTreeMap<&str, u64> = BTreeMap::new();
-    for seed in 0..histories {
-        for (what, count) in run(seed, None).unwrap_or_else(|it| panic!("seed {seed}: {it:?}")) {
-            *seen.entry(what).or_default() += count;
+    let threads = if super::is_long() { available_parallelism().unwrap().get() } else { 1 };
+    let seen = Mutex::new(BTreeMap::<&str, u64>::new());
+    let run_from = |first: usize| {
+        for seed in (0..histories).skip(first).step_by(threads) {
+            let counts = run(seed, None).unwrap_or_else(|it| panic!("seed {seed}: {it:?}"));
+            for (what, count) in counts {
+                *seen.lock().unwrap().entry(what).or_default() += count;
+            }
         }
-    }
+    };
+    scope(|scope| (0..threads).for_each(|first| drop(scope.spawn(move || run_from(first)))));
+    let seen = seen.into_inner().unwrap();
     println!("{histories} histories: {seen:#?}");
 
     // A simulation in which nothing goes wrong would pass as well.
