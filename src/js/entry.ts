@@ -3,7 +3,7 @@
 import { retryable } from "cloudflare:durable-objects";
 import * as core from "#wasm/worker/worker.js";
 import { rehearsal } from "./host.ts";
-import { surviving, watched } from "./instance.ts";
+import { type Answer, answerFrom, surviving, watched } from "./instance.ts";
 import { socketCallIn } from "./sockets.ts";
 import { objectMemory, readUpload, workerMemory } from "./upload.ts";
 import { warmUp } from "./warm-up.ts";
@@ -23,22 +23,19 @@ function gatewayFor(env: object): core.Gateway {
   return gateway();
 }
 
-type Answer = Response | Promise<Response>;
-
-function watchedIfLater(answer: Answer): Answer {
-  return answer instanceof Promise ? watched(answer) : answer;
-}
-
 async function serve(request: Request, env: object, ctx: ExecutionContext): Promise<Response> {
   const { method, url } = request;
   const limit = gatewayFor(env).bodyLimit(method, url);
-  if (limit === undefined) return watchedIfLater(gatewayFor(env).serve(request, method, url));
+  if (limit === undefined)
+    return answerFrom(gatewayFor(env), (it) => it.serve(request, method, url));
 
   // The body is read here so that Rust can refuse a forgery in one synchronous call.
   const upload = await readUpload(request, limit, workerMemory, ctx);
   let answer: Answer | undefined;
   try {
-    answer = watchedIfLater(gatewayFor(env).receive(method, request.headers, url, upload, ctx));
+    answer = answerFrom(gatewayFor(env), (it) =>
+      it.receive(method, request.headers, url, upload, ctx),
+    );
   } finally {
     const release = (): void => upload.release();
     // Storing goes on if the sender hangs up, so that its memory is always given back.
@@ -86,7 +83,7 @@ export class Inbox implements DurableObject {
   async fetch(request: Request): Promise<Response> {
     const upload = socketCallIn(request) ?? (await readUpload(request, LARGEST_CALL, objectMemory));
     try {
-      return await watchedIfLater(this.#actor().call(upload));
+      return await answerFrom(this.#actor(), (actor) => actor.call(upload));
     } finally {
       upload.release();
     }

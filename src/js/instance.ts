@@ -11,8 +11,13 @@ core.initSync({ module });
 
 let latest: number | undefined;
 
-/** The instance's number. Asking is also what replaces one that has panicked. */
+/** A stopped script runs no `finally`, and so leaves this set. */
+let isInCall = false;
+
+/** The instance's number. Asking is also what replaces one that has panicked or was stopped. */
 function currentInstance(): number {
+  if (isInCall) core.__wbg_reset_state();
+  isInCall = false;
   const current: number = core.__worker_init_state().instanceId;
   if (current !== latest) releaseReservations();
   latest = current;
@@ -31,6 +36,19 @@ export function surviving<T>(make: () => T): () => T {
     }
     return value;
   };
+}
+
+export type Answer = Response | Promise<Response>;
+
+/** Makes a call that Rust may answer at once, or with a promise. `call` must do nothing else. */
+export function answerFrom<T>(callee: T, call: (callee: T) => Answer): Answer {
+  isInCall = true;
+  try {
+    const answer = call(callee);
+    return answer instanceof Promise ? watched(answer) : answer;
+  } finally {
+    isInCall = false;
+  }
 }
 
 /**

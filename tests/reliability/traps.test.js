@@ -53,6 +53,19 @@ for (const how of ["trap", "exception"]) {
   });
 }
 
+test("a script that is stopped in mid-call has its instance replaced at once", async (t) => {
+  const { gateway, admin } = await startFaulty(t);
+  await admin.eventWhen(await gateway.accept(probb()), "delivered");
+  const event = probb();
+
+  const before = await tellWrapper(gateway, { sql: "^INSERT INTO events", reset: true });
+  assertRefused(await gateway.send(event), 503, "unavailable");
+
+  const after = await tellWrapper(gateway);
+  assert.deepEqual([after.struck, after.instances], [true, before.instances + 1]);
+  await admin.eventWhen(await gateway.accept(event), "delivered");
+});
+
 describe("what a trap cuts off", { concurrency: true }, () => {
   test("a request that was waiting gets 503", async (t) => {
     const { gateway, origin } = await startFaulty(t, { probb: { mode: "proxy" } });

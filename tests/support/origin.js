@@ -19,8 +19,12 @@ class Origin {
   /** Requests now awaiting an answer, and the most there have been at once. */
   inFlight = 0;
   mostInFlight = 0;
+  connections = 0;
 
-  #server = createServer((incoming, response) => this.#serve(incoming, response));
+  #server = createServer((incoming, response) => this.#serve(incoming, response)).on(
+    "connection",
+    () => this.connections++,
+  );
   #port = 0;
   #replies = [200];
 

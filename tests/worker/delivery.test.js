@@ -44,6 +44,17 @@ test("a delivery is a labelled POST that the standardwebhooks package verifies",
   });
 });
 
+test("an empty reply, which is not read, leaves its connection free for the next delivery", async (t) => {
+  const { gateway, origin } = await startGateway(t);
+  origin.answer({ status: 200, headers: { "content-length": "0" } });
+
+  for (let sent = 0; sent < 10; sent++) {
+    await gateway.logged({ decision: "delivered", id: await gateway.accept(probb()) });
+  }
+
+  assert.deepEqual([origin.requests.length, origin.connections], [10, 1]);
+});
+
 test("each attempt is signed afresh, under the same ID", async (t) => {
   const { gateway, origin } = await startGateway(t);
   origin.answer({ status: 503, headers: { "retry-after": "1" } }, 200);

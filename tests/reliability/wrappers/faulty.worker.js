@@ -1,10 +1,12 @@
 // The real Worker, on a platform that fails as a test tells it to at /wrapper.
 
 let wasm;
+let instances = 0;
 WebAssembly.Instance = class extends WebAssembly.Instance {
   constructor(...parts) {
     super(...parts);
     wasm = this.exports;
+    instances += 1;
   }
 };
 const { default: worker, Inbox: RealInbox } = await import("./index.js");
@@ -57,7 +59,7 @@ function faulty(env) {
 export default {
   async fetch(request, env, ctx) {
     if (!request.url.endsWith("/wrapper")) return worker.fetch(request, faulty(env), ctx);
-    const report = Response.json(seen);
+    const report = Response.json({ ...seen, instances });
     faults = await request.json();
     seen = { statements: 0, calls: [], struck: false };
     return report;

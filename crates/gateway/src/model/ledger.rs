@@ -137,7 +137,7 @@ impl Queue {
         self.condition.unwrap_or_default().flow
     }
 
-    /// The pending deliveries that wait only for their time, or are in flight.
+    /// The deliveries in the outbox that wait only for their time, or are in flight.
     pub fn scheduled(&self) -> u64 {
         self.deliveries.pending.saturating_sub(self.awaiting_secret + self.awaiting_turn)
     }
@@ -266,6 +266,11 @@ impl Ledger {
     pub fn fresh_in(&self, queue: &str) -> impl Iterator<Item = (i64, &Delivery)> {
         let deliveries = self.fresh_copies.values().map(|it| Some((it.seq, it.delivery(queue)?)));
         deliveries.flatten().filter(|(_, delivery)| delivery.is_pending())
+    }
+
+    /// Whether a queue has deliveries that wait only for their time, or are in flight.
+    pub fn has_scheduled(&self, queue: &str) -> bool {
+        self.queue(queue).scheduled() > 0 || self.fresh_in(queue).next().is_some()
     }
 
     /// Counts an event's move to its present state.

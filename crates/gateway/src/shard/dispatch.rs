@@ -88,9 +88,10 @@ impl Shard {
         let mut wakes = vec![self.dispatch_order(cx.now)?, self.review_held(cx)?];
         let ledger = self.ledger()?;
         wakes.push((ledger.indexed != Indexed::All).then_some(cx.now));
-        let queues = ledger.queues.iter().filter(|(name, it)| {
-            it.scheduled() > 0 || it.window.is_some() || ledger.fresh_in(name).next().is_some()
-        });
+        let queues = ledger
+            .queues
+            .iter()
+            .filter(|(name, it)| ledger.has_scheduled(name) || it.window.is_some());
         let mut queues: Vec<_> = queues.map(|(name, _)| name.clone()).collect();
         // A permit's holder goes first, or another could take the connection that it asked with.
         let has_permit =

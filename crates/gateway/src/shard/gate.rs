@@ -116,7 +116,7 @@ impl Shard {
         let mut invitation = wake.invitation;
         for queue in self.queues_to(cx, &wake.destination)? {
             self.learn(cx, &queue, wake.condition)?;
-            if self.ledger()?.queue(&queue).scheduled() > 0 && invitation.is_some() {
+            if self.ledger()?.has_scheduled(&queue) && invitation.is_some() {
                 let gate = self.gate(&queue);
                 gate.probe = invitation.take().and_then(|invitation| invitation.seq);
                 (gate.is_invited, gate.ask_at) = (true, 0);

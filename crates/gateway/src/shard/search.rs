@@ -31,7 +31,7 @@ impl Shard {
         let pending = Filter { states: vec![State::Pending], ..Filter::default() };
         let oldest = self.search(&ledger, &pending, Order::Oldest, 1)?.pop();
         let mut first_due = BTreeMap::new();
-        for (name, _) in ledger.queues.iter().filter(|(_, queue)| queue.scheduled() > 0) {
+        for name in ledger.queues.keys() {
             first_due.extend(self.waiting(name, 1)?.first().map(|(due, _)| (name.clone(), *due)));
         }
         rows::by_seqs(&self.db, &ledger.fresh)?.iter().for_each(|event| ledger.count(event));

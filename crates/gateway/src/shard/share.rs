@@ -52,9 +52,11 @@ impl Shard {
         }
         let (own, queue) = (flights.count(name), ledger.queue(name));
         let routed = cx.config.source(&self.source).map_or(&[][..], |source| &source.destinations);
-        let unrouted = (ledger.queues.iter())
-            .filter(|(other, queue)| queue.scheduled() > 0 && !routed.contains(other));
-        let others = (routed.iter().chain(unrouted.map(|(other, _)| other))).filter(|other| {
+        let unrouted = ledger
+            .queues
+            .keys()
+            .filter(|other| !routed.contains(other) && ledger.has_scheduled(other));
+        let others = (routed.iter().chain(unrouted)).filter(|other| {
             *other != name && ledger.flow(other) != Flow::Down && self.is_running(cx, ledger, other)
         });
 
