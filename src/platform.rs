@@ -4,6 +4,7 @@ use std::any::Any;
 use std::rc::Rc;
 use std::time::Duration;
 
+use futures_util::FutureExt;
 use hookward_config::{Environment, Millis, Place};
 use hookward_gateway::model::Time;
 use hookward_gateway::platform::{
@@ -49,7 +50,8 @@ impl Platform for Workerd {
     }
 
     fn sleep(&self, millis: Millis) -> Pending<()> {
-        Box::pin(Delay::from(Duration::from_millis(millis.max(0).unsigned_abs())))
+        // `Delay` wakes only whoever polled it first, and `Step::begin` hands work on to another.
+        Box::pin(Delay::from(Duration::from_millis(millis.max(0).unsigned_abs())).shared())
     }
 
     fn random(&self) -> f64 {

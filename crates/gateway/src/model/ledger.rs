@@ -8,7 +8,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::LazyLock;
 
-use hookward_config::{DAY, Destination, MINUTE, Millis, Retention, Sharding};
+use hookward_config::{Config, DAY, Destination, MINUTE, Millis, Retention, Sharding};
 use serde::{Deserialize, Serialize};
 
 use super::condition::{Condition, Flow};
@@ -212,6 +212,12 @@ impl Ledger {
 
     pub fn needs_permit(&self, destination: &Destination, queue: &str) -> bool {
         destination.is_limited() || self.flow(queue) != Flow::Free
+    }
+
+    /// Whether a queue is neither paused nor in need of permits.
+    pub fn is_unhindered(&self, config: &Config, queue: &str) -> bool {
+        config.destination(queue).is_some_and(|destination| !self.needs_permit(destination, queue))
+            && self.pauses.of(config, queue).since.is_none()
     }
 
     pub fn last_accepted_at(&self) -> Option<Time> {

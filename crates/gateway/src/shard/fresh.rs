@@ -38,7 +38,7 @@ impl Shard {
         ledger.fresh.len() <= MOST_FRESH
             && cx.now < event.received_at() + LONGEST_WAIT
             && self.is_running(cx, ledger, queue)
-            && cx.config.destination(queue).is_some_and(|it| !ledger.needs_permit(it, queue))
+            && ledger.is_unhindered(cx.config, queue)
     }
 
     /// As [`Self::body`], for an attempt.

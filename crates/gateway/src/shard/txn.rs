@@ -163,7 +163,11 @@ impl<'a> Txn<'a> {
     /// Deals with an event that the ledger does not count yet.
     fn admit(&mut self, event: &Event) -> Result<()> {
         let goes_well = |delivery: &Delivery| match delivery.attempts {
-            0 => delivery.is_pending() && delivery.due <= self.now,
+            0 => {
+                delivery.is_pending()
+                    && delivery.due <= self.now
+                    && self.ledger.is_unhindered(self.config, &delivery.destination)
+            }
             1 => delivery.started_at.is_some() || delivery.state == State::Delivered,
             _ => false,
         };
