@@ -1,10 +1,11 @@
 openapi: 3.1.0
 info:
   title: Hookward admin API
-  version: 0.1.0
+  version: 0.2.0
   description: |
-    Inspects and operates a Hookward gateway. Every route answers 404 while the Worker secret
-    `ADMIN_TOKEN` is unset, except that `EXPECT_TOKEN` alone enables its one route.
+    Inspects and operates a Hookward gateway. Every route answers 404 while the Worker secrets
+    `ADMIN_TOKEN` and `READ_TOKEN` are unset, except that `EXPECT_TOKEN` and `TENANT_TOKEN` enable their own.
+    `READ_TOKEN` opens every GET, and gets 403 elsewhere. protocol.md describes the two WebSocket routes.
 
     Success is always 200. Times are RFC 3339. A request body is JSON of at most 16 KiB, and an
     unknown parameter or key is refused. Later versions may add fields and values to a response.
@@ -15,12 +16,18 @@ servers:
   - url: /
 security:
   - adminToken: []
+  - readToken: []
 
 paths:
   /admin/api/status:
     get:
       operationId: getStatus
       summary: Counts and health of every source and destination
+      parameters:
+        - name: partial
+          in: query
+          description: Answer even if some objects do not, and name those in `unreachable`.
+          schema: { type: boolean }
       responses:
         "200":
           description: The status.
@@ -29,22 +36,56 @@ paths:
               schema: { $ref: "#/components/schemas/Status" }
         "400": { $ref: "#/components/responses/InvalidRequest" }
         "401": { $ref: "#/components/responses/Unauthorized" }
+        "403": { $ref: "#/components/responses/Forbidden" }
         "404": { $ref: "#/components/responses/NotFound" }
+        "503": { $ref: "#/components/responses/Unavailable" }
+
+  /admin/api/doctor:
+    post:
+      operationId: runDoctor
+      summary: Check the gateway from inside
+      description: >-
+        Makes the checks of `hookward doctor` that need the Worker, which doctor.md describes. It
+        stores no event, and changes no count, alert or condition. A failed check is still a 200.
+      requestBody:
+        content:
+          application/json:
+            schema: { $ref: "#/components/schemas/DoctorRequest" }
+      responses:
+        "200":
+          description: The verdicts.
+          content:
+            application/json:
+              schema: { $ref: "#/components/schemas/DoctorReport" }
+        "400": { $ref: "#/components/responses/InvalidRequest" }
+        "401": { $ref: "#/components/responses/Unauthorized" }
+        "403": { $ref: "#/components/responses/Forbidden" }
+        "404": { $ref: "#/components/responses/NotFound" }
+        "413": { $ref: "#/components/responses/BodyTooLarge" }
         "503": { $ref: "#/components/responses/Unavailable" }
 
   /admin/api/events:
     get:
       operationId: listEvents
       summary: List events, newest first
-      description: Filters match exactly and an empty one is ignored. Keep them the same on every page.
+      description: >-
+        An empty filter is ignored. Keep them the same on every page. With `contains` or a glob, each
+        page looks at a bounded number of events, so it may be empty and still have a `nextCursor`.
       parameters:
         - { name: source, in: query, schema: { type: string } }
-        - { name: state, in: query, schema: { $ref: "#/components/schemas/EventState" } }
-        - { name: type, in: query, schema: { type: string } }
+        - $ref: "#/components/parameters/TenantFilter"
+        - name: state
+          in: query
+          description: "`dead` finds the events that have a dead letter, even where another destination waits."
+          schema: { $ref: "#/components/schemas/EventState" }
+        - name: type
+          in: query
+          description: A type, or a glob in which `*` stands for any text and `?` for one character.
+          schema: { type: string }
         - { name: subject, in: query, schema: { type: string } }
         - name: eventId
           in: query
-          description: The sender's ID for the event.
+          description: The sender's ID for the event, or a delivery ID.
           schema: { type: string }
         - name: since
           in: query
@@ -58,6 +99,15 @@ paths:
           in: query
           schema: { type: integer, minimum: 1, maximum: 1000, default: 50 }
         - $ref: "#/components/parameters/Cursor"
+        - name: contains
+          in: query
+          description: Text that the body's bytes hold, with A to Z in either case.
+          schema: { type: string }
+        - name: bodies
+          in: query
+          description: Add each event's `method`, `query` and `headers`, and its body if that is at most 64 KiB. `limit` may then be at most 100.
+          schema: { type: boolean }
+        - $ref: "#/components/parameters/Mask"
       responses:
         "200":
           description: One page.
@@ -66,6 +116,7 @@ paths:
               schema: { $ref: "#/components/schemas/EventPage" }
         "400": { $ref: "#/components/responses/InvalidRequest" }
         "401": { $ref: "#/components/responses/Unauthorized" }
+        "403": { $ref: "#/components/responses/Forbidden" }
         "404": { $ref: "#/components/responses/NotFound" }
         "503": { $ref: "#/components/responses/Unavailable" }
 
@@ -83,6 +134,7 @@ paths:
               schema: { $ref: "#/components/schemas/EventDetail" }
         "400": { $ref: "#/components/responses/InvalidRequest" }
         "401": { $ref: "#/components/responses/Unauthorized" }
+        "403": { $ref: "#/components/responses/Forbidden" }
         "404": { $ref: "#/components/responses/NotFound" }
         "503": { $ref: "#/components/responses/Unavailable" }
 
@@ -92,6 +144,7 @@ paths:
       summary: An event's body, byte for byte
       parameters:
         - $ref: "#/components/parameters/EventId"
+        - $ref: "#/components/parameters/Mask"
       responses:
         "200":
           description: The bytes, always as a download whatever type the sender gave them.
@@ -99,6 +152,7 @@ paths:
             application/octet-stream: {}
         "400": { $ref: "#/components/responses/InvalidRequest" }
         "401": { $ref: "#/components/responses/Unauthorized" }
+        "403": { $ref: "#/components/responses/Forbidden" }
         "404": { $ref: "#/components/responses/NotFound" }
         "410": { $ref: "#/components/responses/BodyGone" }
         "503": { $ref: "#/components/responses/Unavailable" }
@@ -107,9 +161,12 @@ paths:
     post:
       operationId: replayEvent
       summary: Deliver one event again
-      description: By default to the destinations that gave up, or to all if none did.
+      description: >-
+        By default to the destinations that gave up, or to all if none did, as far as today's filters
+        let the event pass. A destination that is named gets it whatever its filters say.
       parameters:
         - $ref: "#/components/parameters/EventId"
+        - $ref: "#/components/parameters/IdempotencyKey"
       requestBody:
         content:
           application/json:
@@ -122,6 +179,7 @@ paths:
               schema: { $ref: "#/components/schemas/EventReplay" }
         "400": { $ref: "#/components/responses/InvalidRequest" }
         "401": { $ref: "#/components/responses/Unauthorized" }
+        "403": { $ref: "#/components/responses/Forbidden" }
         "404": { $ref: "#/components/responses/NotFound" }
         "409": { $ref: "#/components/responses/Conflict" }
         "410": { $ref: "#/components/responses/BodyGone" }
@@ -133,6 +191,8 @@ paths:
       operationId: startReplay
       summary: Deliver many events again
       description: The work goes on in batches after the reply, and across restarts.
+      parameters:
+        - $ref: "#/components/parameters/IdempotencyKey"
       requestBody:
         content:
           application/json:
@@ -141,7 +201,9 @@ paths:
         "200": { $ref: "#/components/responses/Job" }
         "400": { $ref: "#/components/responses/InvalidRequest" }
         "401": { $ref: "#/components/responses/Unauthorized" }
+        "403": { $ref: "#/components/responses/Forbidden" }
         "404": { $ref: "#/components/responses/NotFound" }
+        "409": { $ref: "#/components/responses/Conflict" }
         "413": { $ref: "#/components/responses/BodyTooLarge" }
         "503": { $ref: "#/components/responses/Unavailable" }
 
@@ -155,6 +217,66 @@ paths:
         "200": { $ref: "#/components/responses/Job" }
         "400": { $ref: "#/components/responses/InvalidRequest" }
         "401": { $ref: "#/components/responses/Unauthorized" }
+        "403": { $ref: "#/components/responses/Forbidden" }
+        "404": { $ref: "#/components/responses/NotFound" }
+        "503": { $ref: "#/components/responses/Unavailable" }
+
+  /admin/api/events/{id}/discard:
+    post:
+      operationId: discardEvent
+      summary: Give up one event's dead letters for good
+      parameters:
+        - $ref: "#/components/parameters/EventId"
+      requestBody:
+        content:
+          application/json:
+            schema: { $ref: "#/components/schemas/EventDiscardRequest" }
+      responses:
+        "200":
+          description: They are no longer dead letters.
+          content:
+            application/json:
+              schema: { $ref: "#/components/schemas/EventDiscard" }
+        "400": { $ref: "#/components/responses/InvalidRequest" }
+        "401": { $ref: "#/components/responses/Unauthorized" }
+        "403": { $ref: "#/components/responses/Forbidden" }
+        "404": { $ref: "#/components/responses/NotFound" }
+        "409": { $ref: "#/components/responses/Conflict" }
+        "413": { $ref: "#/components/responses/BodyTooLarge" }
+        "503": { $ref: "#/components/responses/Unavailable" }
+
+  /admin/api/discards:
+    post:
+      operationId: startDiscard
+      summary: Give up many dead letters for good
+      description: It takes a replay's filters, with `state` left out or `dead`. `destination` may be a removed one.
+      parameters:
+        - $ref: "#/components/parameters/IdempotencyKey"
+      requestBody:
+        content:
+          application/json:
+            schema: { $ref: "#/components/schemas/ReplayRequest" }
+      responses:
+        "200": { $ref: "#/components/responses/Job" }
+        "400": { $ref: "#/components/responses/InvalidRequest" }
+        "401": { $ref: "#/components/responses/Unauthorized" }
+        "403": { $ref: "#/components/responses/Forbidden" }
+        "404": { $ref: "#/components/responses/NotFound" }
+        "409": { $ref: "#/components/responses/Conflict" }
+        "413": { $ref: "#/components/responses/BodyTooLarge" }
+        "503": { $ref: "#/components/responses/Unavailable" }
+
+  /admin/api/discards/{id}:
+    get:
+      operationId: getDiscard
+      summary: Progress of a bulk discard
+      parameters:
+        - $ref: "#/components/parameters/JobId"
+      responses:
+        "200": { $ref: "#/components/responses/Job" }
+        "400": { $ref: "#/components/responses/InvalidRequest" }
+        "401": { $ref: "#/components/responses/Unauthorized" }
+        "403": { $ref: "#/components/responses/Forbidden" }
         "404": { $ref: "#/components/responses/NotFound" }
         "503": { $ref: "#/components/responses/Unavailable" }
 
@@ -169,6 +291,7 @@ paths:
         "200": { $ref: "#/components/responses/Pause" }
         "400": { $ref: "#/components/responses/InvalidRequest" }
         "401": { $ref: "#/components/responses/Unauthorized" }
+        "403": { $ref: "#/components/responses/Forbidden" }
         "404": { $ref: "#/components/responses/NotFound" }
         "413": { $ref: "#/components/responses/BodyTooLarge" }
         "503": { $ref: "#/components/responses/Unavailable" }
@@ -183,6 +306,7 @@ paths:
         "200": { $ref: "#/components/responses/Pause" }
         "400": { $ref: "#/components/responses/InvalidRequest" }
         "401": { $ref: "#/components/responses/Unauthorized" }
+        "403": { $ref: "#/components/responses/Forbidden" }
         "404": { $ref: "#/components/responses/NotFound" }
         "413": { $ref: "#/components/responses/BodyTooLarge" }
         "503": { $ref: "#/components/responses/Unavailable" }
@@ -194,10 +318,12 @@ paths:
       description: Progress is at `/admin/api/replays/{id}`.
       parameters:
         - $ref: "#/components/parameters/Destination"
+        - $ref: "#/components/parameters/IdempotencyKey"
       responses:
         "200": { $ref: "#/components/responses/Job" }
         "400": { $ref: "#/components/responses/InvalidRequest" }
         "401": { $ref: "#/components/responses/Unauthorized" }
+        "403": { $ref: "#/components/responses/Forbidden" }
         "404": { $ref: "#/components/responses/NotFound" }
         "409": { $ref: "#/components/responses/Conflict" }
         "413": { $ref: "#/components/responses/BodyTooLarge" }
@@ -215,11 +341,14 @@ paths:
               schema: { $ref: "#/components/schemas/ErasureList" }
         "400": { $ref: "#/components/responses/InvalidRequest" }
         "401": { $ref: "#/components/responses/Unauthorized" }
+        "403": { $ref: "#/components/responses/Forbidden" }
         "404": { $ref: "#/components/responses/NotFound" }
         "503": { $ref: "#/components/responses/Unavailable" }
     post:
       operationId: startErasure
       summary: Erase the body of every event about a subject
+      parameters:
+        - $ref: "#/components/parameters/IdempotencyKey"
       requestBody:
         required: true
         content:
@@ -229,7 +358,9 @@ paths:
         "200": { $ref: "#/components/responses/Erasure" }
         "400": { $ref: "#/components/responses/InvalidRequest" }
         "401": { $ref: "#/components/responses/Unauthorized" }
+        "403": { $ref: "#/components/responses/Forbidden" }
         "404": { $ref: "#/components/responses/NotFound" }
+        "409": { $ref: "#/components/responses/Conflict" }
         "413": { $ref: "#/components/responses/BodyTooLarge" }
         "503": { $ref: "#/components/responses/Unavailable" }
 
@@ -243,6 +374,7 @@ paths:
         "200": { $ref: "#/components/responses/Erasure" }
         "400": { $ref: "#/components/responses/InvalidRequest" }
         "401": { $ref: "#/components/responses/Unauthorized" }
+        "403": { $ref: "#/components/responses/Forbidden" }
         "404": { $ref: "#/components/responses/NotFound" }
         "503": { $ref: "#/components/responses/Unavailable" }
 
@@ -267,8 +399,110 @@ paths:
               schema: { $ref: "#/components/schemas/Expectation" }
         "400": { $ref: "#/components/responses/InvalidRequest" }
         "401": { $ref: "#/components/responses/Unauthorized" }
+        "403": { $ref: "#/components/responses/Forbidden" }
         "404": { $ref: "#/components/responses/NotFound" }
         "413": { $ref: "#/components/responses/BodyTooLarge" }
+        "503": { $ref: "#/components/responses/Unavailable" }
+
+  /admin/api/sources/{name}/tenants:
+    get:
+      operationId: listTenants
+      summary: A source's tenants, by name
+      security:
+        - adminToken: []
+        - tenantToken: []
+        - readToken: []
+      parameters:
+        - $ref: "#/components/parameters/Source"
+        - name: prefix
+          in: query
+          description: Only names that start with this, in the same letter case.
+          schema: { type: string }
+        - name: limit
+          in: query
+          schema: { type: integer, minimum: 1, maximum: 1000, default: 100 }
+        - $ref: "#/components/parameters/Cursor"
+      responses:
+        "200":
+          description: One page.
+          content:
+            application/json:
+              schema: { $ref: "#/components/schemas/TenantPage" }
+        "400": { $ref: "#/components/responses/InvalidRequest" }
+        "401": { $ref: "#/components/responses/Unauthorized" }
+        "403": { $ref: "#/components/responses/Forbidden" }
+        "404": { $ref: "#/components/responses/NotFound" }
+        "409": { $ref: "#/components/responses/Conflict" }
+        "503": { $ref: "#/components/responses/Unavailable" }
+
+  /admin/api/sources/{name}/tenants/{tenant}:
+    get:
+      operationId: getTenant
+      summary: One tenant's address, health and refusals
+      security:
+        - adminToken: []
+        - tenantToken: []
+        - readToken: []
+      parameters:
+        - $ref: "#/components/parameters/Source"
+        - $ref: "#/components/parameters/Tenant"
+      responses:
+        "200": { $ref: "#/components/responses/Tenant" }
+        "400": { $ref: "#/components/responses/InvalidRequest" }
+        "401": { $ref: "#/components/responses/Unauthorized" }
+        "403": { $ref: "#/components/responses/Forbidden" }
+        "404": { $ref: "#/components/responses/NotFound" }
+        "409": { $ref: "#/components/responses/Conflict" }
+        "503": { $ref: "#/components/responses/Unavailable" }
+    put:
+      operationId: putTenant
+      summary: Add a tenant, or replace its secrets
+      description: The secrets work as soon as this returns. Those that are left out stop within a minute.
+      security:
+        - adminToken: []
+        - tenantToken: []
+      parameters:
+        - $ref: "#/components/parameters/Source"
+        - $ref: "#/components/parameters/Tenant"
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema: { $ref: "#/components/schemas/TenantRequest" }
+      responses:
+        "200": { $ref: "#/components/responses/Tenant" }
+        "400": { $ref: "#/components/responses/InvalidRequest" }
+        "401": { $ref: "#/components/responses/Unauthorized" }
+        "403": { $ref: "#/components/responses/Forbidden" }
+        "404": { $ref: "#/components/responses/NotFound" }
+        "409": { $ref: "#/components/responses/Conflict" }
+        "413": { $ref: "#/components/responses/BodyTooLarge" }
+        "503": { $ref: "#/components/responses/Unavailable" }
+    delete:
+      operationId: deleteTenant
+      summary: Delete a tenant, and erase its events if asked
+      description: Its address stops working within a minute. The call may be repeated, also to erase later. A name that was never a tenant's is 404.
+      security:
+        - adminToken: []
+        - tenantToken: []
+      parameters:
+        - $ref: "#/components/parameters/Source"
+        - $ref: "#/components/parameters/Tenant"
+        - name: erase
+          in: query
+          description: Erase all its events, and those that still arrive. A tenant that is made again under the name is not affected.
+          schema: { type: boolean }
+      responses:
+        "200":
+          description: There is no such tenant now.
+          content:
+            application/json:
+              schema: { $ref: "#/components/schemas/TenantDeletion" }
+        "400": { $ref: "#/components/responses/InvalidRequest" }
+        "401": { $ref: "#/components/responses/Unauthorized" }
+        "403": { $ref: "#/components/responses/Forbidden" }
+        "404": { $ref: "#/components/responses/NotFound" }
+        "409": { $ref: "#/components/responses/Conflict" }
         "503": { $ref: "#/components/responses/Unavailable" }
 
   /admin/api/sources/{name}/poll:
@@ -285,6 +519,7 @@ paths:
               schema: { $ref: "#/components/schemas/Poll" }
         "400": { $ref: "#/components/responses/InvalidRequest" }
         "401": { $ref: "#/components/responses/Unauthorized" }
+        "403": { $ref: "#/components/responses/Forbidden" }
         "404": { $ref: "#/components/responses/NotFound" }
         "409": { $ref: "#/components/responses/Conflict" }
         "413": { $ref: "#/components/responses/BodyTooLarge" }
@@ -298,6 +533,7 @@ paths:
       parameters:
         - $ref: "#/components/parameters/Source"
         - $ref: "#/components/parameters/Cursor"
+        - $ref: "#/components/parameters/TenantFilter"
       responses:
         "200":
           description: One page.
@@ -306,6 +542,7 @@ paths:
               schema: { $ref: "#/components/schemas/QuarantinePage" }
         "400": { $ref: "#/components/responses/InvalidRequest" }
         "401": { $ref: "#/components/responses/Unauthorized" }
+        "403": { $ref: "#/components/responses/Forbidden" }
         "404": { $ref: "#/components/responses/NotFound" }
         "503": { $ref: "#/components/responses/Unavailable" }
     delete:
@@ -321,6 +558,7 @@ paths:
               schema: { $ref: "#/components/schemas/QuarantineCleared" }
         "400": { $ref: "#/components/responses/InvalidRequest" }
         "401": { $ref: "#/components/responses/Unauthorized" }
+        "403": { $ref: "#/components/responses/Forbidden" }
         "404": { $ref: "#/components/responses/NotFound" }
         "503": { $ref: "#/components/responses/Unavailable" }
 
@@ -338,6 +576,7 @@ paths:
               schema: { $ref: "#/components/schemas/Reverification" }
         "400": { $ref: "#/components/responses/InvalidRequest" }
         "401": { $ref: "#/components/responses/Unauthorized" }
+        "403": { $ref: "#/components/responses/Forbidden" }
         "404": { $ref: "#/components/responses/NotFound" }
         "413": { $ref: "#/components/responses/BodyTooLarge" }
         "503": { $ref: "#/components/responses/Unavailable" }
@@ -354,6 +593,7 @@ paths:
               schema: { type: string }
         "400": { $ref: "#/components/responses/InvalidRequest" }
         "401": { $ref: "#/components/responses/Unauthorized" }
+        "403": { $ref: "#/components/responses/Forbidden" }
         "404": { $ref: "#/components/responses/NotFound" }
         "503": { $ref: "#/components/responses/Unavailable" }
 
@@ -363,21 +603,51 @@ components:
       type: http
       scheme: bearer
       description: The Worker secret `ADMIN_TOKEN`, of 32 characters or more.
+    readToken:
+      type: http
+      scheme: bearer
+      description: The Worker secret `READ_TOKEN`, good for GET alone.
     expectToken:
       type: http
       scheme: bearer
       description: The Worker secret `EXPECT_TOKEN`, good for registering expectations alone.
+    tenantToken:
+      type: http
+      scheme: bearer
+      description: The Worker secret `TENANT_TOKEN`, good for the tenant routes alone.
 
   parameters:
     EventId:
       name: id
       in: path
       required: true
-      description: The delivery ID that the sender was given, `<source>_<32 hex>`.
+      description: The delivery ID that the sender was given, `<source>_<32 hex>`, or a new one from a replay.
       schema: { type: string }
+    IdempotencyKey:
+      name: Idempotency-Key
+      in: header
+      description: A repeat of a request under the same key gives the same job, or the same new ID.
+      schema: { type: string }
+    Mask:
+      name: hookward-mask
+      in: header
+      description: >-
+        Keeps a sender's credential out of the reply, whichever token is used. A list masks it in each
+        body. Where a source's bodies hold one, the body route and a search with `contains` answer 403.
+      schema: { type: string, enum: [credentials] }
     JobId: { name: id, in: path, required: true, schema: { type: string } }
     Destination: { name: name, in: path, required: true, schema: { type: string } }
     Source: { name: name, in: path, required: true, schema: { type: string } }
+    Tenant:
+      name: tenant
+      in: path
+      required: true
+      schema: { $ref: "#/components/schemas/TenantName" }
+    TenantFilter:
+      name: tenant
+      in: query
+      description: Only this tenant's, in the same letter case.
+      schema: { type: string }
     Cursor:
       name: cursor
       in: query
@@ -395,6 +665,11 @@ components:
       content:
         application/json:
           schema: { $ref: "#/components/schemas/Erasure" }
+    Tenant:
+      description: The tenant, without its secrets' values.
+      content:
+        application/json:
+          schema: { $ref: "#/components/schemas/Tenant" }
     Pause:
       description: Whether the destination is now paused.
       content:
@@ -416,6 +691,14 @@ components:
             allOf:
               - $ref: "#/components/schemas/ApiError"
               - { type: object, properties: { error: { enum: [unauthorized] } } }
+    Forbidden:
+      description: The read token was used to change something, or bodies that hold a credential were asked for with that token or with `hookward-mask`.
+      content:
+        application/json:
+          schema:
+            allOf:
+              - $ref: "#/components/schemas/ApiError"
+              - { type: object, properties: { error: { enum: [forbidden] } } }
     NotFound:
       description: There is no such thing, or the admin API is off.
       content:
@@ -423,15 +706,15 @@ components:
           schema:
             allOf:
               - $ref: "#/components/schemas/ApiError"
-              - { type: object, properties: { error: { enum: [not_found, unknown_source, unknown_destination] } } }
+              - { type: object, properties: { error: { enum: [not_found, unknown_source, unknown_destination, unknown_tenant] } } }
     Conflict:
-      description: The event has nowhere to go, the destination is still configured, or the source has no feed.
+      description: The event has nowhere to go or no dead letter, the destination is still configured, the source has no feed, takes no tenants or has 100,000 of them, or the `Idempotency-Key` was used for another request.
       content:
         application/json:
           schema:
             allOf:
               - $ref: "#/components/schemas/ApiError"
-              - { type: object, properties: { error: { enum: [no_destination, destination_configured, no_feed] } } }
+              - { type: object, properties: { error: { enum: [no_destination, destination_configured, no_feed, no_dead_letter, idempotency_conflict, no_tenants, too_many_tenants] } } }
     BodyGone:
       description: The body has been purged or erased.
       content:
@@ -457,13 +740,13 @@ components:
               - $ref: "#/components/schemas/ApiError"
               - { type: object, properties: { error: { enum: [feed_failed] } } }
     Unavailable:
-      description: The configuration is broken, or an object did not answer. No partial answer is given.
+      description: The configuration is broken, `TENANT_KEY` is missing or wrong, or an object did not answer. No partial answer is given.
       content:
         application/json:
           schema:
             allOf:
               - $ref: "#/components/schemas/ApiError"
-              - { type: object, properties: { error: { enum: [invalid_config, unavailable] } } }
+              - { type: object, properties: { error: { enum: [invalid_config, unavailable, invalid_secret] } } }
 
   schemas:
     Time: { type: string, format: date-time }
@@ -491,6 +774,13 @@ components:
             - feed_failed
             - invalid_config
             - unavailable
+            - no_dead_letter
+            - forbidden
+            - idempotency_conflict
+            - unknown_tenant
+            - no_tenants
+            - too_many_tenants
+            - invalid_secret
         message: { type: string }
         requestId: { type: string }
         code: { $ref: "#/components/schemas/FeedErrorCode" }
@@ -502,8 +792,12 @@ components:
 
     Status:
       type: object
-      required: [now, problems, warnings, alerts, sources, destinations]
+      required: [now, problems, warnings, alerts, sources, destinations, unreachable]
       properties:
+        unreachable:
+          description: With `partial`, the objects that the counts leave out.
+          type: array
+          items: { type: string }
         now: { $ref: "#/components/schemas/Time" }
         problems:
           description: What makes `/healthz` answer 503.
@@ -513,7 +807,7 @@ components:
           type: array
           items: { $ref: "#/components/schemas/Warning" }
         alerts:
-          description: Those open at the cron's last run.
+          description: Those whose conditions hold now.
           type: array
           items: { $ref: "#/components/schemas/Alert" }
         sources:
@@ -539,7 +833,16 @@ components:
       properties:
         kind:
           type: string
-          enum: [shards_ignored, keying_changed, source_removed, destination_removed, configuration]
+          enum:
+            - shards_ignored
+            - keying_changed
+            - source_removed
+            - destination_removed
+            - secret_ambiguous
+            - configuration
+            - ordered_ignored
+            - feed_api_version
+            - feed_gap
         name:
           description: The source, destination or configuration key concerned.
           type: string
@@ -560,9 +863,17 @@ components:
       type: object
       required:
         - configured
+        - health
+        - accepting
+        - paths
+        - rejected
+        - proxied
+        - quarantineDropped
         - provider
+        - bodySigned
         - mode
         - shards
+        - ordered
         - accepted
         - duplicates
         - pending
@@ -579,11 +890,65 @@ components:
         - feed
         - quarantined
         - traffic
+        - tenants
       properties:
         configured: { type: boolean }
+        health:
+          type: object
+          required: [state, reason]
+          properties:
+            state: { type: string, enum: [ok, idle, rejecting, misconfigured] }
+            reason:
+              description: Whole sentences, for the operator.
+              type: string
+          additionalProperties: false
+        accepting:
+          description: False while its configuration makes it answer every event with 503.
+          type: boolean
+        paths:
+          description: Where it answers, its own `path` first. A tenant's address adds `/<tenant>`.
+          type: array
+          items: { type: string }
+        rejected:
+          description: Refusals of the last 24 hours by code, the gateway's own 503s included. One shows within about 15 s.
+          type: object
+          additionalProperties:
+            type: object
+            required: [count, lastAt]
+            properties:
+              count: { $ref: "#/components/schemas/Count" }
+              lastAt: { $ref: "#/components/schemas/Time" }
+            additionalProperties: false
+        proxied:
+          description: In proxy mode, the requests of the last 24 hours that the origin answered below 400, and the others.
+          type: [object, "null"]
+          required: [taken, failed]
+          properties:
+            taken: { $ref: "#/components/schemas/Count" }
+            failed: { $ref: "#/components/schemas/Count" }
+          additionalProperties: false
+        tenants:
+          description: Null unless it has `tenants = true`.
+          type: [object, "null"]
+          required: [count, onOldKey, rejecting]
+          properties:
+            count: { $ref: "#/components/schemas/Count" }
+            onOldKey:
+              description: Those whose secrets are not yet encrypted under the present `TENANT_KEY`.
+              $ref: "#/components/schemas/Count"
+            rejecting:
+              description: The names of up to 20 that are rejecting.
+              type: array
+              items: { $ref: "#/components/schemas/TenantName" }
+          additionalProperties: false
+        quarantineDropped: { $ref: "#/components/schemas/Dropped" }
         provider: { type: [string, "null"] }
+        bodySigned:
+          description: False if a request proves only who sent it, as a token or a password does.
+          type: boolean
         mode: { type: string, enum: [queue, proxy] }
         shards: { type: [integer, "null"], minimum: 1 }
+        ordered: { type: boolean }
         accepted: { $ref: "#/components/schemas/Count" }
         duplicates: { $ref: "#/components/schemas/Count" }
         pending: { $ref: "#/components/schemas/Count" }
@@ -592,7 +957,7 @@ components:
         filtered: { $ref: "#/components/schemas/Count" }
         erased: { $ref: "#/components/schemas/Count" }
         deadLetters:
-          description: Dead events that are still stored.
+          description: Dead deliveries that are still stored, and neither discarded nor superseded.
           $ref: "#/components/schemas/Count"
         oldestPendingAt: { $ref: "#/components/schemas/TimeOrNull" }
         lastAcceptedAt: { $ref: "#/components/schemas/TimeOrNull" }
@@ -621,6 +986,11 @@ components:
           items: { $ref: "#/components/schemas/Traffic" }
       additionalProperties: false
 
+    Dropped:
+      description: Requests that the quarantine could not keep. The count ends when it is cleared, or a week after the last.
+      type: integer
+      minimum: 0
+
     SecretStatus:
       type: object
       required: [usable, lastMatchedAt]
@@ -648,8 +1018,11 @@ components:
 
     FeedStatus:
       type: object
-      required: [lastPollAt, lastSuccessAt, nextPollAt, error]
+      required: [lastPollAt, lastSuccessAt, nextPollAt, error, recovered]
       properties:
+        recovered:
+          description: Events that the feed has brought, or has had sent again.
+          $ref: "#/components/schemas/Count"
         lastPollAt: { $ref: "#/components/schemas/TimeOrNull" }
         lastSuccessAt: { $ref: "#/components/schemas/TimeOrNull" }
         nextPollAt: { $ref: "#/components/schemas/TimeOrNull" }
@@ -675,11 +1048,14 @@ components:
 
     Traffic:
       type: object
-      required: [at, accepted, delivered, failed]
+      required: [at, accepted, delivered, failed, rejected]
       properties:
+        rejected: { $ref: "#/components/schemas/Count" }
         at: { $ref: "#/components/schemas/Time" }
         accepted: { $ref: "#/components/schemas/Count" }
-        delivered: { $ref: "#/components/schemas/Count" }
+        delivered:
+          description: Events whose last delivery was taken.
+          $ref: "#/components/schemas/Count"
         failed:
           description: Failed attempts.
           $ref: "#/components/schemas/Count"
@@ -689,23 +1065,50 @@ components:
       type: object
       required:
         - configured
+        - health
+        - connections
+        - retrying
         - paused
         - pausedAt
         - maxInFlight
+        - rate
         - pending
         - delivered
         - dead
+        - deadLetters
         - breaker
+        - paced
         - lastSuccessAt
         - lastFailure
       properties:
         configured: { type: boolean }
+        health:
+          type: object
+          required: [state, reason]
+          properties:
+            state: { type: string, enum: [ok, idle, failing, behind, paused, disconnected, misconfigured] }
+            reason:
+              description: Whole sentences, for the operator.
+              type: string
+          additionalProperties: false
+        connections:
+          description: Null unless it has a `connect_token`.
+          type: [integer, "null"]
+          minimum: 0
+        retrying:
+          description: Those of the pending deliveries that have failed.
+          $ref: "#/components/schemas/Count"
         paused: { type: boolean }
         pausedAt: { $ref: "#/components/schemas/TimeOrNull" }
         maxInFlight: { type: [integer, "null"], minimum: 1 }
         pending: { $ref: "#/components/schemas/Count" }
         delivered: { $ref: "#/components/schemas/Count" }
         dead: { $ref: "#/components/schemas/Count" }
+        deadLetters: { $ref: "#/components/schemas/Count" }
+        rate: { type: [string, "null"], examples: [5/s] }
+        paced:
+          description: Whether it has answered 429, and deliveries wait for that.
+          type: boolean
         breaker: { type: string, enum: [closed, open, recovering] }
         lastSuccessAt: { $ref: "#/components/schemas/TimeOrNull" }
         lastFailure:
@@ -744,20 +1147,24 @@ components:
       required:
         - id
         - source
+        - tenant
         - eventId
         - type
         - subject
         - state
         - via
         - tombstone
+        - unusable
         - receivedAt
         - size
         - contentType
         - hasBody
         - deliveries
+        - exclusions
       properties:
         id: { $ref: "#/components/schemas/DeliveryId" }
         source: { type: string }
+        tenant: { $ref: "#/components/schemas/TenantOrNull" }
         eventId:
           description: The sender's ID for the event.
           type: [string, "null"]
@@ -766,6 +1173,18 @@ components:
         state: { $ref: "#/components/schemas/EventState" }
         via: { type: string, enum: [webhook, feed, gateway] }
         tombstone: { type: boolean }
+        unusable:
+          description: A feed item that is no event. A bulk replay leaves it out.
+          type: boolean
+        method:
+          description: This, `query` and `headers` are what is stored for the origin. A list has them only with `bodies`.
+          type: string
+          enum: [GET, POST]
+        query: { type: [string, "null"] }
+        headers:
+          type: object
+          additionalProperties: { type: string }
+        bodyBase64: { type: string }
         receivedAt: { $ref: "#/components/schemas/Time" }
         size:
           description: Of the body, in bytes.
@@ -775,6 +1194,24 @@ components:
         deliveries:
           type: array
           items: { $ref: "#/components/schemas/Delivery" }
+        exclusions:
+          description: The destinations whose filters left it out when it arrived.
+          type: array
+          items: { $ref: "#/components/schemas/Exclusion" }
+
+    Exclusion:
+      type: object
+      required: [destination, filter, condition]
+      properties:
+        destination: { type: string }
+        filter:
+          description: The destination's key. With `signing`, its receiver would not understand a notice or a tombstone.
+          type: string
+          enum: [types, except_types, when, signing]
+        condition:
+          description: With `when`, the entry that did not hold.
+          type: [string, "null"]
+      additionalProperties: false
 
     EventDetail:
       allOf:
@@ -792,10 +1229,14 @@ components:
 
     Delivery:
       type: object
-      required: [destination, state, deliveryId, attemptCount, nextAttemptAt, lastAttempt]
+      required: [destination, state, deliveryId, attemptCount, nextAttemptAt, waitsFor, lastAttempt]
       properties:
         destination: { type: string }
-        state: { type: string, enum: [pending, delivered, dead, erased] }
+        state: { type: string, enum: [pending, delivered, dead, erased, discarded, superseded] }
+        waitsFor:
+          description: What holds it back besides time.
+          type: [string, "null"]
+          enum: [secret, earlier_event, null]
         deliveryId:
           description: What the origin sees. It is the event's `id` until a replay with `newId`.
           $ref: "#/components/schemas/DeliveryId"
@@ -808,10 +1249,15 @@ components:
       additionalProperties: false
 
     Attempt:
-      description: The origin's response body is never kept.
       type: object
-      required: [destination, number, at, durationMs, status, outcome]
+      required: [destination, number, at, durationMs, status, outcome, cause]
       properties:
+        cause:
+          description: Why a connection failed, or what one of Cloudflare's own statuses means.
+          type: [string, "null"]
+        response:
+          description: In an event's detail, the start of a failed attempt's reply, with our secrets and signatures masked.
+          type: string
         destination: { type: string }
         number: { type: integer, minimum: 1 }
         at: { $ref: "#/components/schemas/Time" }
@@ -833,6 +1279,22 @@ components:
       properties:
         destination: { type: string }
         newId: { $ref: "#/components/schemas/NewId" }
+      additionalProperties: false
+
+    EventDiscardRequest:
+      type: object
+      properties:
+        destination: { type: string }
+      additionalProperties: false
+
+    EventDiscard:
+      type: object
+      required: [id, destinations]
+      properties:
+        id: { $ref: "#/components/schemas/DeliveryId" }
+        destinations:
+          type: array
+          items: { type: string }
       additionalProperties: false
 
     NewId:
@@ -858,14 +1320,23 @@ components:
       type: object
       properties:
         source: { type: string }
+        tenant: { type: string }
         state:
           description: "`dead` if left out. With `destination`, it is matched against that delivery where the event has one."
           type: string
-          enum: [pending, delivered, dead, filtered]
+          enum: [pending, delivered, dead, filtered, any]
         destination: { type: string }
+        includeUnrouted:
+          description: With `destination` and no `source`, also send the events of sources that do not send there.
+          type: boolean
         type: { type: string }
+        subject: { type: string }
+        eventId: { type: string }
+        contains: { type: string }
         since: { $ref: "#/components/schemas/Time" }
-        until: { $ref: "#/components/schemas/Time" }
+        until:
+          description: A time of arrival. The one that a dry run gave, unchanged, also leaves out what has entered `state` since.
+          $ref: "#/components/schemas/Time"
         newId: { $ref: "#/components/schemas/NewId" }
         dryRun: { $ref: "#/components/schemas/DryRun" }
       additionalProperties: false
@@ -886,6 +1357,25 @@ components:
         dryRun: { type: boolean }
         createdAt: { $ref: "#/components/schemas/Time" }
         finishedAt: { $ref: "#/components/schemas/TimeOrNull" }
+        until:
+          description: On a dry run of a replay or a discard. Pass it back to act on just what was counted.
+          $ref: "#/components/schemas/Time"
+        deliveries:
+          description: Of a replay or a discard, as are the next two.
+          $ref: "#/components/schemas/Count"
+        unrouted:
+          description: Those of the events that go to a destination which their source does not send to.
+          $ref: "#/components/schemas/Count"
+        leftOut:
+          description: Events that match and are not replayed, by the reason.
+          type: object
+          required: [bodyGone, unusable, unrouted, noDestination]
+          properties:
+            bodyGone: { $ref: "#/components/schemas/Count" }
+            unusable: { $ref: "#/components/schemas/Count" }
+            unrouted: { $ref: "#/components/schemas/Count" }
+            noDestination: { $ref: "#/components/schemas/Count" }
+          additionalProperties: false
 
     Job:
       $ref: "#/components/schemas/Progress"
@@ -904,6 +1394,7 @@ components:
       required: [source, subject]
       properties:
         source: { type: string }
+        tenant: { $ref: "#/components/schemas/SubjectsTenant" }
         subject: { type: string }
         suppress:
           description: Also erase the subject's later events, for the dedupe window.
@@ -915,10 +1406,13 @@ components:
       allOf:
         - $ref: "#/components/schemas/Progress"
         - type: object
-          required: [source, subject, suppress, quarantined]
+          required: [source, tenant, subject, suppress, quarantined]
           properties:
             source: { type: string }
-            subject: { type: string }
+            tenant: { $ref: "#/components/schemas/TenantOrNull" }
+            subject:
+              description: Empty if the erasure takes all of a tenant's events.
+              type: string
             suppress: { type: boolean }
             quarantined:
               description: Quarantined requests about the subject.
@@ -939,20 +1433,160 @@ components:
       required: [source, subject, within]
       properties:
         source: { type: string }
+        tenant: { $ref: "#/components/schemas/SubjectsTenant" }
         subject: { type: string }
         within:
           description: A duration, at most the source's dedupe window.
           type: string
           examples: [10m]
+        since:
+          description: Only a closing event that arrives from this time on counts.
+          $ref: "#/components/schemas/Time"
       additionalProperties: false
 
     Expectation:
       type: object
-      required: [source, subject, dueAt]
+      required: [source, tenant, subject, dueAt]
       properties:
         source: { type: string }
+        tenant: { $ref: "#/components/schemas/TenantOrNull" }
         subject: { type: string }
         dueAt: { $ref: "#/components/schemas/Time" }
+      additionalProperties: false
+
+    TenantName:
+      description: Letter case counts.
+      type: string
+      pattern: "^[A-Za-z0-9_-]{1,64}$"
+
+    TenantOrNull:
+      description: Null where the source has no tenants.
+      type: [string, "null"]
+
+    SubjectsTenant:
+      description: Whose subject it is. A source with tenants requires it, and any other refuses it.
+      type: string
+
+    TenantRequest:
+      type: object
+      required: [secrets]
+      properties:
+        secrets:
+          description: All that the tenant is to have. White space around a value is dropped.
+          type: array
+          minItems: 1
+          maxItems: 4
+          items: { type: string }
+        force:
+          description: Store them although `TENANT_KEY` does not open the stored secrets. It is for a key that is lost for good.
+          type: boolean
+      additionalProperties: false
+
+    Tenant:
+      type: object
+      required: [tenant, url, createdAt, updatedAt, health, secrets, rejected]
+      properties:
+        tenant: { $ref: "#/components/schemas/TenantName" }
+        url:
+          description: Where its sender is to post.
+          type: string
+        createdAt: { $ref: "#/components/schemas/Time" }
+        updatedAt: { $ref: "#/components/schemas/Time" }
+        health:
+          type: object
+          required: [state, reason]
+          properties:
+            state: { type: string, enum: [ok, idle, rejecting, misconfigured] }
+            reason:
+              description: Whole sentences, for the operator.
+              type: string
+          additionalProperties: false
+        secrets:
+          type: array
+          items: { $ref: "#/components/schemas/TenantSecret" }
+        rejected:
+          description: >-
+            Refusals by code. One shows within about 15 s, and a code is forgotten a day after it was
+            last given. They are kept for the 500 tenants that had them last.
+          type: object
+          additionalProperties:
+            type: object
+            required: [count, lastAt]
+            properties:
+              count: { $ref: "#/components/schemas/Count" }
+              lastAt: { $ref: "#/components/schemas/Time" }
+            additionalProperties: false
+      additionalProperties: false
+
+    TenantSecret:
+      type: object
+      required: [id, addedAt, lastMatchedAt]
+      properties:
+        id:
+          description: It stays the same when the value is put again.
+          type: string
+        addedAt: { $ref: "#/components/schemas/Time" }
+        lastMatchedAt:
+          description: Exact to a minute. A match shows within about 15 s.
+          $ref: "#/components/schemas/TimeOrNull"
+      additionalProperties: false
+
+    TenantPage:
+      type: object
+      required: [tenants, nextCursor]
+      properties:
+        tenants:
+          type: array
+          items: { $ref: "#/components/schemas/Tenant" }
+        nextCursor: { $ref: "#/components/schemas/NextCursor" }
+      additionalProperties: false
+
+    TenantDeletion:
+      type: object
+      required: [tenant, erasure]
+      properties:
+        tenant: { $ref: "#/components/schemas/TenantName" }
+        erasure:
+          description: With `erase`. Its progress is at `/admin/api/erasures/{id}`.
+          oneOf:
+            - $ref: "#/components/schemas/Erasure"
+            - type: "null"
+      additionalProperties: false
+
+    DoctorRequest:
+      type: object
+      properties:
+        version:
+          description: The caller's version, to compare with the Worker's.
+          type: string
+      additionalProperties: false
+
+    DoctorReport:
+      type: object
+      required: [version, checks]
+      properties:
+        version: { type: string, description: The Worker's version. }
+        checks:
+          type: array
+          items: { $ref: "#/components/schemas/DoctorCheck" }
+      additionalProperties: false
+
+    DoctorCheck:
+      type: object
+      required: [check, subject, level, code, message, fix]
+      properties:
+        check:
+          description: "`version`, `configuration`, `secrets`, `cron`, `commits` or `destination`."
+          type: string
+        subject:
+          description: The key, object or destination that the verdict is about.
+          type: [string, "null"]
+        level: { type: string, enum: [ok, warning, failed] }
+        code: { type: string, description: "`ok`, or one of those in doctor.md." }
+        message: { type: string }
+        fix:
+          description: What to do, unless the level is `ok`.
+          type: [string, "null"]
       additionalProperties: false
 
     Poll:
@@ -964,6 +1598,9 @@ components:
         duplicates: { $ref: "#/components/schemas/Count" }
         skipped: { $ref: "#/components/schemas/Count" }
         unusable: { $ref: "#/components/schemas/Count" }
+        requested:
+          description: Redeliveries that the sender was asked for.
+          $ref: "#/components/schemas/Count"
         done:
           description: Whether the feed was read to its end.
           type: boolean
@@ -971,8 +1608,9 @@ components:
 
     QuarantinePage:
       type: object
-      required: [requests, nextCursor]
+      required: [requests, nextCursor, dropped]
       properties:
+        dropped: { $ref: "#/components/schemas/Dropped" }
         requests:
           type: array
           items: { $ref: "#/components/schemas/QuarantinedRequest" }
@@ -983,11 +1621,25 @@ components:
       type: object
       required: [id, receivedAt, size, code, passes, diagnosis]
       properties:
+        tenant: { $ref: "#/components/schemas/TenantOrNull" }
+        claimed:
+          description: What the request says of itself. Nothing has verified it.
+          type: object
+          required: [eventId, type]
+          properties:
+            eventId: { type: [string, "null"] }
+            type: { type: [string, "null"] }
+          additionalProperties: false
         id: { type: string }
         receivedAt: { $ref: "#/components/schemas/Time" }
         size: { $ref: "#/components/schemas/Count" }
         code:
           description: The error that the sender was given.
+          type: string
+        offeredSecret:
+          description: >-
+            What a handshake said the signing secret would be. Anyone can send one, so it never
+            replaces a secret by itself.
           type: string
         passes:
           description: Whether it verifies under today's configuration.
@@ -1003,8 +1655,9 @@ components:
 
     Reverification:
       type: object
-      required: [accepted, duplicates, remaining]
+      required: [accepted, duplicates, remaining, dropped]
       properties:
+        dropped: { $ref: "#/components/schemas/Dropped" }
         accepted: { $ref: "#/components/schemas/Count" }
         duplicates: { $ref: "#/components/schemas/Count" }
         remaining: { $ref: "#/components/schemas/Count" }
